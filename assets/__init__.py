@@ -1,0 +1,1 @@
+"""Dagster assets and checks, each a few lines around a function of the library."""

@@ -1,0 +1,1 @@
+"""The entry points: Dagster definitions, jobs, the schedule and the command line."""

@@ -1,0 +1,1 @@
+"""What the assets are given: settings, sources, storage and the cluster."""

@@ -1,0 +1,18 @@
+"""The error for input that a user can mend."""
+
+from collections.abc import Iterable
+from itertools import islice
+
+NAMED_AT_MOST = 10
+
+
+class InputError(ValueError):
+    """Bad input. The message names the file, column and rows, and never a donor's amounts."""
+
+
+def name_some(labels: Iterable[object]) -> str:
+    """List the first few row numbers, ids or names, and count the rest."""
+    remaining = iter(labels)
+    named = ", ".join(str(label) for label in islice(remaining, NAMED_AT_MOST))
+    unnamed = sum(1 for _ in remaining)
+    return f"{named} and {unnamed:,} more" if unnamed else named
