@@ -1,0 +1,83 @@
+"""What the imputer refuses. Messages name columns and row positions, never values."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+
+from taxfuse.errors import InputError, name_some
+
+
+def checked_table(
+    table: object, role: str, columns: Sequence[Hashable] | None = None
+) -> pd.DataFrame:
+    """The table, or the named columns of it, once each is known to be complete and finite."""
+    if not isinstance(table, pd.DataFrame):
+        raise InputError(f"The {role}s must be a DataFrame, not {type(table).__name__}.")
+    if columns is not None:
+        if absent := [name for name in columns if name not in table.columns]:
+            raise InputError(f"Missing {role} columns: {name_some(absent)}.")
+        table = table.loc[:, list(columns)]
+    if table.columns.empty:
+        raise InputError(f"At least one {role} column is needed.")
+    if repeated := _repeated(table.columns):
+        raise InputError(f"Repeated {role} columns: {name_some(repeated)}.")
+    for name, column in table.items():
+        _refuse_rows(column.isna().to_numpy(), f"The {role} {name!r} is missing")
+        if pd.api.types.is_float_dtype(column):
+            _refuse_rows(np.isinf(column.to_numpy(float)), f"The {role} {name!r} is infinite")
+    return table
+
+
+def check_same_donors(predictors: pd.DataFrame, targets: pd.DataFrame) -> None:
+    """Refuse predictors and targets that overlap or describe different rows."""
+    if shared := [name for name in targets.columns if name in predictors.columns]:
+        raise InputError(f"A target cannot also be a predictor: {name_some(shared)}.")
+    if len(predictors) != len(targets):
+        raise InputError(
+            f"The predictors have {len(predictors):,} rows and the targets {len(targets):,}."
+        )
+    if not predictors.index.equals(targets.index):
+        raise InputError("The predictors and the targets must have the same index, in one order.")
+
+
+def checked_weights(weights: ArrayLike | None, index: pd.Index) -> NDArray[np.float64]:
+    """One finite weight of zero or more per row. A Series is matched to the rows by its index."""
+    if weights is None:
+        return np.ones(len(index))
+    if np.shape(weights) != (len(index),):
+        raise InputError(f"sample_weight must hold one weight for each of {len(index):,} rows.")
+    if isinstance(weights, pd.Series) and not weights.index.equals(index):
+        if not (weights.index.is_unique and weights.index.isin(index).all()):
+            raise InputError("The index of sample_weight does not match the table's.")
+        weights = weights.reindex(index)
+    numbers = pd.to_numeric(pd.Series(np.asarray(weights)), errors="coerce").to_numpy(float)
+    _refuse_rows(~np.isfinite(numbers), "sample_weight is missing or not a finite number")
+    _refuse_rows(numbers < 0, "sample_weight is negative")
+    return numbers
+
+
+def chain_order(
+    targets: Sequence[Hashable], families: Sequence[Sequence[Hashable]]
+) -> list[list[Hashable]]:
+    """The targets of each step: the families as declared, then each other target alone."""
+    if any(isinstance(family, str) for family in families):
+        raise InputError("families must be a list of lists of target names.")
+    declared = [name for family in families for name in family]
+    if unknown := [name for name in declared if name not in targets]:
+        raise InputError(f"families names columns that are not targets: {name_some(unknown)}.")
+    if repeated := _repeated(declared):
+        raise InputError(f"families names a target more than once: {name_some(repeated)}.")
+    alone = [[name] for name in targets if name not in declared]
+    return [list(family) for family in families if len(family)] + alone
+
+
+def _repeated(names: Iterable[Hashable]) -> list[Hashable]:
+    return [name for name, count in Counter(names).items() if count > 1]
+
+
+def _refuse_rows(faulty: NDArray[np.bool_], fault: str) -> None:
+    if faulty.any():
+        raise InputError(f"{fault} in rows {name_some(np.flatnonzero(faulty))} (counting from 0).")
