@@ -1,0 +1,65 @@
+"""Adjusted gross income, under the law in force since 2018."""
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Floats, row_sum
+from taxfuse.catalogue.catalogue import Catalogue
+from taxfuse.catalogue.items import SELF_EMPLOYMENT
+from taxfuse.law import policy
+
+CAPITAL_LOSS_LIMIT = 3_000
+NET_EARNINGS_SHARE = 0.9235
+SOCIAL_SECURITY_RATE = 0.124
+MEDICARE_RATE = 0.029
+LEAST_TAXED_EARNINGS = 400
+
+
+def agi(units: pd.DataFrame, catalogue: Catalogue, year: int) -> Floats:
+    """AGI of each unit, from its `filing_status` and whichever items it has."""
+    other = _income_before_benefits(units, catalogue, year)
+    return other + _taxable_benefits(units, catalogue, other)
+
+
+def taxable_social_security(units: pd.DataFrame, catalogue: Catalogue, year: int) -> Floats:
+    return _taxable_benefits(units, catalogue, _income_before_benefits(units, catalogue, year))
+
+
+def schedule_d(units: pd.DataFrame, catalogue: Catalogue) -> Floats:
+    """The net gain, or the part of a net loss that may be deducted."""
+    separate = (units["filing_status"] == "separate").to_numpy()
+    return np.maximum(_part(units, catalogue, "schedule_d"), -CAPITAL_LOSS_LIMIT / (1 + separate))
+
+
+def self_employment_tax_deduction(units: pd.DataFrame, year: int) -> Floats:
+    """Half of the tax. Returns give no shares, so a couple's wages are taken to be even."""
+    earnings = NET_EARNINGS_SHARE * row_sum(units, SELF_EMPLOYMENT)
+    earnings[earnings < LEAST_TAXED_EARNINGS] = 0
+    joint = (units["filing_status"] == "joint").to_numpy()
+    wages = row_sum(units, ["employment_income"]) / (1 + joint)
+    room = np.maximum(policy("SS_Earnings_c", year) - wages, 0)
+    return (
+        np.asarray(SOCIAL_SECURITY_RATE * np.minimum(earnings, room) + MEDICARE_RATE * earnings) / 2
+    )
+
+
+def _part(units: pd.DataFrame, catalogue: Catalogue, role: str) -> Floats:
+    return row_sum(units, [item.name for item in catalogue if item.in_agi == role])
+
+
+def _income_before_benefits(units: pd.DataFrame, catalogue: Catalogue, year: int) -> Floats:
+    income = _part(units, catalogue, "income") + schedule_d(units, catalogue)
+    return (
+        income - _part(units, catalogue, "adjustment") - self_employment_tax_deduction(units, year)
+    )
+
+
+def _taxable_benefits(units: pd.DataFrame, catalogue: Catalogue, other_income: Floats) -> Floats:
+    """The worksheet of section 86, whose thresholds are not indexed."""
+    benefits = _part(units, catalogue, "social_security")
+    joint = (units["filing_status"] == "joint").to_numpy()
+    lower, upper = np.where(joint, 32_000, 25_000), np.where(joint, 44_000, 34_000)
+    provisional = other_income + _part(units, catalogue, "exempt") + benefits / 2
+    first_tier = np.minimum(np.clip(provisional, lower, upper) - lower, benefits) / 2
+    second_tier = 0.85 * np.maximum(provisional - upper, 0)
+    return np.asarray(np.minimum(first_tier + second_tier, 0.85 * benefits))

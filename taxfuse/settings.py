@@ -1,0 +1,61 @@
+"""Everything that a user can choose about the content of a build."""
+
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from taxfuse.catalogue import CATALOGUE, Catalogue
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    survey: list[str] = Field(
+        default=[], description="Raw ASEC archives, folders or files. Default: taxcalc's CPS file."
+    )
+    donor: str | None = Field(
+        default=None, description="A raw or processed PUF. Default: a synthetic donor."
+    )
+    demographics: str | None = Field(
+        default=None, description="The raw PUF's demographics file, if it is not beside the PUF."
+    )
+    survey_year: int | None = Field(
+        default=None, description="The survey's income year, if its files do not say."
+    )
+    donor_year: int | None = Field(
+        default=None, description="The year of a processed PUF's amounts, if it does not say."
+    )
+    year: int = Field(default=2023, ge=2018, description="The tax year to build.")
+    seed: int = Field(default=0, ge=0, description="Seeds every draw.")
+    sample: float = Field(
+        default=1.0, gt=0, le=1, description="The share of survey households to keep, for a trial."
+    )
+    synthetic_returns: int = Field(
+        default=210_000, ge=2_000, le=5_000_000, description="Size of the synthetic donor."
+    )
+    donor_seed: int = Field(default=0, ge=0, description="Seeds the synthetic donor.")
+    method: str = Field(
+        default="forest", pattern="^(forest|gated_qrf)$", description="`forest` or `gated_qrf`."
+    )
+    pin_legs: bool = Field(
+        default=True, description="Scale the clones' gains and losses to the donor's."
+    )
+    soi: list[str] = Field(default=[], description="SOI tables for years that are not shipped.")
+    targets: str | None = Field(
+        default=None, description="A CSV that adds, drops or reweights calibration targets."
+    )
+    max_weight_ratio: float = Field(
+        default=10.0, gt=1, description="Calibration moves no weight by more than this factor."
+    )
+    replicates: int = Field(
+        default=0, ge=0, le=200, description="Repeats of the imputation that measure its noise."
+    )
+    items: dict[str, Any] = Field(
+        default={}, description="Catalogue entries to add or amend, by item name."
+    )
+    waivers: dict[str, str] = Field(
+        default={}, description="A written reason for each failure that is accepted."
+    )
+
+    def catalogue(self) -> Catalogue:
+        return CATALOGUE.amended(self.items)

@@ -1,0 +1,1 @@
+"""Readers that turn a survey or a donor into a `Population`."""

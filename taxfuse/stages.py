@@ -1,0 +1,144 @@
+"""The data that passes between stages. Each is a dataclass of tables and plain values."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import pandas as pd
+
+FILING_STATUS = pd.CategoricalDtype(
+    ["single", "joint", "separate", "head_of_household", "surviving_spouse"]
+)
+ROLE = pd.CategoricalDtype(["head", "spouse", "dependent"])
+CHANNEL = pd.CategoricalDtype(["survey", "puf"])
+
+Notes = dict[str, Any]
+"""What a stage did, as JSON for the manifest: rules, counts and factors, never donor amounts."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """Where a survey or a donor came from, and what it can be trusted for."""
+
+    name: str
+    year: int
+    """The tax year of its amounts and weights."""
+    items: list[str]
+    """The catalogue items that it records. It has no column for the others."""
+    files: dict[str, str] = field(default_factory=dict)
+    """SHA-256 by file name."""
+    synthetic: bool = False
+    records_sex: bool = True
+    has_states: bool = False
+    scope: Literal["national", "sample", "partial"] = "national"
+    """A sample's weights are scaled up to the nation; a partial file covers only some of it."""
+    folded: dict[str, str] = field(default_factory=dict)
+    """Items recorded only inside another, such as S corporations inside partnerships."""
+    notes: Notes = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Population:
+    """`survey_persons` and `puf_arrays`.
+
+    units: `tax_unit_id`, `household_id`, `weight` (one for each household), `filing_status`,
+        `is_claimed` (files as someone else's dependent), `state_fips` if it has states, and a
+        total for each of the source's items.
+    persons: `person_id`, `tax_unit_id`, `role`, `age`, and `is_female` if it records sex. A
+        survey adds each person's amount of the items that it asks person by person, and any
+        further columns, such as keys to its own records, which pass through to the release.
+    """
+
+    units: pd.DataFrame
+    persons: pd.DataFrame
+    source: Source
+
+
+@dataclass(frozen=True)
+class Frame:
+    """`donor_frame` and `recipient_frame`: the source's units with `agi` and the predictors.
+
+    Donors add `size_class` and `held_out`. Recipients add `is_filer`, and only filers are ranked.
+    """
+
+    units: pd.DataFrame
+    predictors: list[str]
+    source: Source
+
+
+@dataclass(frozen=True)
+class Draws:
+    """`clone_predictions`: each unit of each copy of each household, with its raw draws."""
+
+    units: pd.DataFrame
+    notes: Notes
+
+
+@dataclass(frozen=True)
+class Pool:
+    """`finalized_export`. Ids count from 1 in row order, and a household's rows are adjacent.
+
+    household: `household_id`, `source_household_id`, `channel`, `design_weight`, `state_fips`.
+    tax_unit: those but `source_household_id`, with `tax_unit_id`, `source_tax_unit_id`,
+        `source_weight` (before the split between channels), `filing_status`, `is_filer`,
+        `is_claimed`, `agi` and a total for every item of the catalogue.
+    person: `person_id`, `tax_unit_id`, `household_id`, `source_person_id`, the survey's other
+        person columns, and every item of person grain.
+
+    `state_fips` is 0 when the survey has no states. The release adds `weight` to each table.
+    """
+
+    household: pd.DataFrame
+    tax_unit: pd.DataFrame
+    person: pd.DataFrame
+    survey: Source
+    donor: Source
+    notes: Notes
+
+
+@dataclass(frozen=True)
+class Targets:
+    """`soi_targets`: one row for each total that the weights should meet."""
+
+    table: pd.DataFrame
+    notes: Notes
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """`calibrated_weights`.
+
+    weights: `household_id` and `weight`, in the order of the pool's households.
+    targets: each target, with its estimate before and after.
+    left_out: the cells that were dropped or merged, and why.
+    """
+
+    weights: pd.DataFrame
+    targets: pd.DataFrame
+    left_out: pd.DataFrame
+    notes: Notes
+
+    def weight_of(self, table: pd.DataFrame) -> pd.Series:
+        """The final weight of each row of any of the pool's tables."""
+        weights = self.weights["weight"].to_numpy()[table["household_id"].to_numpy() - 1]
+        return pd.Series(weights, table.index, name="weight")
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """`evidence`: aggregates of the whole pool at its own weights. Donor legs of few rows are null.
+
+    headline: `figure`, `pool`, `calibrated`, `reference`, `reference_source`.
+    bands: `band`, `agi_low`, `agi_high`, and `<file>_returns` and `<file>_agi` for `soi`, `donor`,
+        `survey`, `pool` and `calibrated`.
+    legs: `item`, `sign`, `measured`, `donor`; `raw` and `final` on the PUF channel at source
+        weights; `pool` and `calibrated` on both channels.
+    wages: `percentile`, `survey`, `clone`.
+    states: `state`, and `<file>_excess` (AGI above $1M a return) and `<file>_top_share` for `pool`
+        and `calibrated`.
+    """
+
+    headline: pd.DataFrame
+    bands: pd.DataFrame
+    legs: pd.DataFrame
+    wages: pd.DataFrame
+    states: pd.DataFrame
