@@ -37,6 +37,9 @@ class Settings(BaseModel):
     method: str = Field(
         default="forest", pattern="^(forest|gated_qrf)$", description="`forest` or `gated_qrf`."
     )
+    predictors: list[str] = Field(
+        default=[], description="The predictors to draw with. Default: all eight."
+    )
     pin_legs: bool = Field(
         default=True, description="Scale the clones' gains and losses to the donor's."
     )

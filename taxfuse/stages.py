@@ -5,6 +5,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from taxfuse.arrays import Ints
+
 FILING_STATUS = pd.CategoricalDtype(
     ["single", "joint", "separate", "head_of_household", "surviving_spouse"]
 )
@@ -52,6 +54,12 @@ class Population:
     persons: pd.DataFrame
     source: Source
 
+    def unit_rows(self) -> Ints:
+        """For each person, the position of their unit in `units`."""
+        return pd.Index(self.units["tax_unit_id"]).get_indexer(
+            pd.Index(self.persons["tax_unit_id"])
+        )
+
 
 @dataclass(frozen=True)
 class Frame:
@@ -79,8 +87,8 @@ class Pool:
 
     household: `household_id`, `source_household_id`, `channel`, `design_weight`, `state_fips`.
     tax_unit: those but `source_household_id`, with `tax_unit_id`, `source_tax_unit_id`,
-        `source_weight` (before the split between channels), `filing_status`, `is_filer`,
-        `is_claimed`, `agi` and a total for every item of the catalogue.
+        `source_weight` (before the split between channels), `size_class` (0 outside the top
+        tail), `filing_status`, `is_filer`, `is_claimed`, `agi` and a total for every item of the catalogue.
     person: `person_id`, `tax_unit_id`, `household_id`, `source_person_id`, the survey's other
         person columns, and every item of person grain.
 

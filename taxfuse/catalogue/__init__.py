@@ -1,4 +1,4 @@
-"""Every item, declared once. Readers, the draw, gates, exports and the dictionary derive from it."""
+"""Every item, declared once. Readers, draws, gates, exports and the dictionary derive from it."""
 
 from taxfuse.catalogue.catalogue import Catalogue
 from taxfuse.catalogue.item import Cap, Item

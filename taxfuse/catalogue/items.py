@@ -6,6 +6,8 @@ Upper-case words in a formula that are not columns of the raw file are derived b
 from taxfuse.catalogue.caps import EDUCATOR_CAP, HSA_CAP, IRA_CAP, STUDENT_LOAN_CAP
 from taxfuse.catalogue.item import Item
 
+WORKING_AGE = 15
+
 EARNINGS = ("employment_income", "self_employment_income")
 DIVIDENDS = ("qualified_dividend_income", "non_qualified_dividend_income")
 SELF_EMPLOYMENT = (

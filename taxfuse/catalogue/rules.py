@@ -9,7 +9,7 @@ from taxfuse.catalogue.item import Item
 
 
 def ceiling(item: Item, units: pd.DataFrame, year: int) -> Floats:
-    """The largest size that each unit's amount may have, given its filing status and other items."""
+    """The largest size that each unit's amount may have, given its status and its other items."""
     limit = np.full(len(units), np.inf)
     if item.cap is not None:
         filers = 1 + (units["filing_status"] == "joint").to_numpy() * (item.cap.per == "filer")

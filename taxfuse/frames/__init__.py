@@ -1,0 +1,1 @@
+"""The donor and recipient frames: tax units with the predictors that match them."""

@@ -1,0 +1,84 @@
+"""Which survey units are likely to file. Only those resemble the donor's returns."""
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Flags, Floats, row_sum, weighted_sum
+from taxfuse.catalogue import Catalogue
+from taxfuse.catalogue.agi import LEAST_TAXED_EARNINGS, NET_EARNINGS_SHARE, taxable_social_security
+from taxfuse.catalogue.items import SELF_EMPLOYMENT, WORKING_AGE
+from taxfuse.law import policy
+from taxfuse.sources.aging import returns_filed
+from taxfuse.stages import FILING_STATUS, Source
+
+FILER_GROUP = pd.CategoricalDtype(["required", "wages_or_credit", "voluntary", "non_filer"])
+
+# SOI's 160.6M returns for 2023 over the Census Bureau's 334.9M residents.
+RETURNS_PER_PERSON = 0.48
+
+_TAXCALC_STATUSES = ("single", "mjoint", "mseparate", "headhh", "widow")
+_SEPARATE_THRESHOLD = 5
+_PENSION_AND_INVESTMENT_SERIES = {
+    "taxable_pensions",
+    "ira_distributions",
+    "taxable_interest",
+    "ordinary_dividends",
+    "capital_gains",
+    "rent_royalty",
+}
+
+
+def filer_groups(units: pd.DataFrame, source: Source, catalogue: Catalogue) -> pd.Categorical:
+    """Those who must file, those with wages or a credit due, then volunteers up to SOI's count."""
+    # The ASEC asks no income of anyone younger.
+    asked = (units[["head_age", "spouse_age"]].max(axis=1) >= WORKING_AGE).to_numpy()
+    required = asked & _must_file(units, catalogue, source.year)
+    refunded = asked & ((row_sum(units, ["employment_income"]) > 0) | _is_due_a_credit(units))
+    voluntary = _volunteers(units, required | refunded, asked, source, catalogue)
+    codes = np.select([required, refunded, voluntary], [0, 1, 2], 3)
+    return pd.Categorical.from_codes(codes, dtype=FILER_GROUP)
+
+
+def _must_file(units: pd.DataFrame, catalogue: Catalogue, year: int) -> Flags:
+    gross = taxable_social_security(units, catalogue, year)
+    for item in catalogue.among(units.columns):
+        if item.in_agi in ("income", "schedule_d"):
+            # A loss implies receipts, and the threshold is on gross income.
+            gross = gross + units[item.name].abs().to_numpy()
+    owes_payroll_tax = NET_EARNINGS_SHARE * row_sum(units, SELF_EMPLOYMENT) >= LEAST_TAXED_EARNINGS
+    return (gross >= _filing_threshold(units, year)) | owes_payroll_tax
+
+
+def _filing_threshold(units: pd.DataFrame, year: int) -> Floats:
+    status = units["filing_status"].astype(FILING_STATUS).cat.codes.to_numpy()
+    basic, for_age = (
+        np.array([policy(parameter, year, MARS=name) for name in _TAXCALC_STATUSES])[status]
+        for parameter in ("STD", "STD_Aged")
+    )
+    aged = (units[["head_age", "spouse_age"]] >= 65).sum(axis=1).to_numpy()
+    threshold = np.where(units["is_claimed"], policy("STD_Dep", year), basic) + aged * for_age
+    return np.where(units["filing_status"] == "separate", _SEPARATE_THRESHOLD, threshold)
+
+
+def _is_due_a_credit(units: pd.DataFrame) -> Flags:
+    """The earned income credit, for the self-employed who earn too little to have to file."""
+    qualifies = (units["dependent_count"] > 0) | units["head_age"].between(25, 64)
+    return np.asarray(qualifies & ~units["is_claimed"] & (row_sum(units, SELF_EMPLOYMENT) > 0))
+
+
+def _volunteers(
+    units: pd.DataFrame, filing: Flags, asked: Flags, source: Source, catalogue: Catalogue
+) -> Flags:
+    weights = units["weight"].to_numpy()
+    if source.scope == "partial":
+        returns = RETURNS_PER_PERSON * weighted_sum(units["unit_size"], weights)
+    else:
+        returns = returns_filed(source.year)
+    income = row_sum(
+        units, [item.name for item in catalogue if _PENSION_AND_INVESTMENT_SERIES & set(item.soi)]
+    )
+    candidates = np.flatnonzero(asked & ~filing & (income > 0))
+    queue = candidates[np.lexsort((units["tax_unit_id"].iloc[candidates], -income[candidates]))]
+    voluntary = np.zeros(len(units), bool)
+    voluntary[queue] = np.cumsum(weights[queue]) <= returns - weighted_sum(filing, weights)
+    return voluntary

@@ -1,0 +1,38 @@
+"""`recipient_frame`: the survey's tax units, with its likely filers ranked."""
+
+from dataclasses import replace
+
+from taxfuse.catalogue.agi import agi
+from taxfuse.errors import InputError
+from taxfuse.frames.filers import filer_groups
+from taxfuse.frames.predictors import (
+    available_predictors,
+    with_demographics,
+    with_income_predictors,
+)
+from taxfuse.settings import Settings
+from taxfuse.stages import Frame, Population
+
+
+def recipient_frame(survey_persons: Population, settings: Settings) -> Frame:
+    catalogue, source = settings.catalogue(), survey_persons.source
+    units = with_demographics(survey_persons)
+    units = units.sort_values(["household_id", "tax_unit_id"], ignore_index=True)
+    units["agi"] = agi(units, catalogue, source.year)
+    units["filer_group"] = filer_groups(units, source, catalogue)
+    units["is_filer"] = units["filer_group"] != "non_filer"
+    if not units["weight"][units["is_filer"]].any():
+        raise InputError(f"{source.name} has no likely filers. Use more of the survey.")
+    units = with_income_predictors(units, units["is_filer"].to_numpy(), catalogue)
+
+    groups = units.groupby("filer_group", observed=False)["weight"]
+    notes = {
+        "filer_groups": {
+            str(group): {"records": len(weights), "units": float(weights.sum())}
+            for group, weights in groups
+        },
+        "filer_count": "Voluntary filers are added up to SOI's count, so it validates nothing.",
+    }
+    return Frame(
+        units, available_predictors(units, settings), replace(source, notes=source.notes | notes)
+    )
