@@ -1,0 +1,100 @@
+"""One index for each SOI series, through every year that a build can use.
+
+An index passes through the published figures. Between and beyond them it moves with a guide from
+Tax-Calculator's `growfactors.csv`, which is derived from the Congressional Budget Office's
+projections. Every factor is a ratio of two points on one index, so factors compose exactly.
+"""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.errors import InputError
+from taxfuse.law import taxcalc_file
+from taxfuse.soi.published import is_total
+
+PASS_THROUGH = "partnership_s_corporation"
+PASS_THROUGH_PARTS = ("partnership", "s_corporation")
+
+_PERSONAL_INCOME = "ATXPY"
+_GUIDES = {
+    ("wages", "positive"): "AWAGE",
+    ("taxable_interest", "positive"): "AINTS",
+    ("tax_exempt_interest", "positive"): "AINTS",
+    ("ordinary_dividends", "positive"): "ADIVS",
+    ("qualified_dividends", "positive"): "ADIVS",
+    ("business", "positive"): "ASCHCI",
+    ("business", "negative"): "ASCHCL",
+    ("capital_gains", "positive"): "ACGNS",
+    ("capital_gain_distributions", "positive"): "ACGNS",
+    ("farm", "positive"): "ASCHF",
+    ("total_social_security", "positive"): "ASOCSEC",
+    ("taxable_social_security", "positive"): "ASOCSEC",
+    ("unemployment", "positive"): "AUCOMP",
+    ("medical_expenses", "positive"): "ACPIM",
+    ("mortgage_interest", "positive"): "AIPD",
+    ("investment_interest", "positive"): "AIPD",
+    **{
+        (series, sign): guide
+        for series in (PASS_THROUGH, "rent_royalty", "farm_rental", "estate_trust")
+        for sign, guide in (("positive", "ASCHEI"), ("negative", "ASCHEL"))
+    },
+}
+
+
+@cache
+def _guides() -> pd.DataFrame:
+    return pd.read_csv(taxcalc_file("growfactors.csv"), index_col="YEAR").cumprod()
+
+
+class Growth:
+    """The indexes that a table of SOI figures implies. Each is a Series by year."""
+
+    def __init__(self, figures: pd.DataFrame) -> None:
+        totals = figures[is_total(figures) & (figures["table"] == "1.4")]
+        self._returns = totals[totals["series"] == "agi"].set_index("year")["returns"].sort_index()
+        self._amounts = totals.pivot(index="year", columns=["series", "sign"], values="amount")
+        self._itemized = set(figures.loc[figures["table"] == "2.1", "series"])
+        for sign in ("positive", "negative"):
+            parts = sum(self._amounts[part, sign] for part in PASS_THROUGH_PARTS)
+            self._amounts[PASS_THROUGH, sign] = self._amounts[PASS_THROUGH, sign].fillna(parts)
+        self._guides = _guides().loc[self._returns.index[0] :]
+
+    def returns(self) -> pd.Series:
+        """The number of returns, which keeps its average published growth after the last table."""
+        published, years = self._returns, self._guides.index
+        span = published.index[-1] - published.index[0]
+        yearly = (published.iloc[-1] / published.iloc[0]) ** (1 / span)
+        return _through(published, pd.Series(yearly ** np.arange(len(years)), years))
+
+    def per_return(self, series: str, sign: str, less: tuple[str, ...] = ()) -> pd.Series:
+        """The size of one sign of a series, less any series inside it, for each return filed."""
+        guide = self._guides[_GUIDES.get((series, sign), _PERSONAL_INCOME)]
+        if (series, sign) not in self._amounts:
+            # Table 2.1 covers itemizers only, so its totals follow the law rather than expenses.
+            if series in self._itemized and sign == "positive":
+                return guide
+            raise InputError(f"There is no growth factor for the {sign} amounts of {series}.")
+        if series in PASS_THROUGH_PARTS:
+            guide = self.per_return(PASS_THROUGH, sign)
+        amounts = self._amounts[series, sign] - sum(self._amounts[part, sign] for part in less)
+        return _through((amounts.abs() / self._returns).dropna(), guide)
+
+
+def factor(index: pd.Series, start: int, end: int) -> float:
+    """How much an index grows from one year to another."""
+    for year in (start, end):
+        if year not in index.index:
+            raise InputError(
+                f"There are no growth factors for {year}: "
+                f"they cover {index.index[0]} to {index.index[-1]}."
+            )
+    return float(index[end] / index[start])
+
+
+def _through(published: pd.Series, guide: pd.Series) -> pd.Series:
+    """Bend a guide through the published points, spreading each gap evenly over the years."""
+    published = published[published.index.isin(guide.index)]
+    gaps = np.log(published / guide[published.index])
+    return guide * np.exp(np.interp(guide.index, published.index, gaps))
