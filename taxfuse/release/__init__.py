@@ -1,0 +1,21 @@
+"""A release: writing one, opening one, and comparing two."""
+
+from taxfuse.release.assembly import assemble
+from taxfuse.release.changes import Diff, diff
+from taxfuse.release.manifest import LATEST, MANIFEST, REPORT, Manifest
+from taxfuse.release.reader import Release, find_release, open_release
+from taxfuse.release.tables import write_csv
+
+__all__ = [
+    "LATEST",
+    "MANIFEST",
+    "REPORT",
+    "Diff",
+    "Manifest",
+    "Release",
+    "assemble",
+    "diff",
+    "find_release",
+    "open_release",
+    "write_csv",
+]

@@ -1,0 +1,158 @@
+"""Writing a release into a staging folder, and judging what was written."""
+
+from collections import ChainMap
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from taxfuse.digest import sha256
+from taxfuse.gates import GateResult, all_gates
+from taxfuse.release import provenance
+from taxfuse.release.changes import measure_drift
+from taxfuse.release.dictionary import dictionary
+from taxfuse.release.manifest import (
+    FORMAT_VERSION,
+    MANIFEST,
+    POLICYENGINE,
+    REPORT,
+    TABLES,
+    TAXCALC,
+    Manifest,
+    Output,
+    Snapshot,
+)
+from taxfuse.release.tables import read_table, write_csv, write_table
+from taxfuse.release.totals import totals
+from taxfuse.settings import Settings
+from taxfuse.stages import Calibration, Pool
+
+
+def assemble(folder: Path, stages: Mapping[str, Any], previous: Manifest | None = None) -> Manifest:
+    """Write a release into `folder` and run every gate on it. Publish only if the result `passed`.
+
+    `stages` holds the assets by name, with `settings`, and may load them on demand. `previous` is
+    the last good release. Files that are already in `folder` become part of the release.
+    """
+    # Imported here, so that opening a release does not load the plotting library.
+    from taxfuse.report import render
+
+    settings: Settings = stages["settings"]
+    evidence, replicates = stages["evidence"], stages.get("replicates")
+    pool, calibration = _write_and_read_back(folder, stages)
+    _write_exports(folder, pool, calibration, settings)
+    columns = {name: [*getattr(pool, name), "weight"] for name in TABLES}
+    sheets = {
+        "dictionary": dictionary(columns, settings.catalogue(), pool.survey, pool.donor),
+        "calibration_targets": calibration.targets,
+        "calibration_left_out": calibration.left_out,
+        **{f"evidence_{name}": table for name, table in vars(evidence).items()},
+        **({} if replicates is None else {"replicates": replicates}),
+    }
+    for name, table in sheets.items():
+        write_csv(table, folder / f"{name}.csv")
+
+    snapshot = _snapshot(pool, calibration, settings)
+    drift = None if previous is None else measure_drift(previous, snapshot)
+    published = {
+        "finalized_export": pool,
+        "calibrated_weights": calibration,
+        "folder": folder,
+        "since_last_release": drift,
+    }
+    manifest = Manifest(
+        **dict(snapshot),
+        format_version=FORMAT_VERSION,
+        year=settings.year,
+        seed=settings.seed,
+        synthetic=pool.survey.synthetic or pool.donor.synthetic,
+        survey=pool.survey,
+        donor=pool.donor,
+        rows={name: len(getattr(pool, name)) for name in TABLES},
+        notes={
+            "finalized_export": pool.notes,
+            "soi_targets": stages["soi_targets"].notes,
+            "calibrated_weights": calibration.notes,
+        },
+        drift=drift,
+        gates=_run_gates(stages, published),
+        outputs={},
+    )
+    page = render(manifest, evidence, pool.household, calibration, replicates)
+    (folder / REPORT).write_text(page, encoding="utf-8")
+    return _seal(folder, manifest)
+
+
+def _write_and_read_back(folder: Path, stages: Mapping[str, Any]) -> tuple[Pool, Calibration]:
+    """The pool and its weights as the Parquet files hold them."""
+    pool: Pool = stages["finalized_export"]
+    calibration: Calibration = stages["calibrated_weights"]
+    paths = [folder / f"{name}.parquet" for name in TABLES]
+    with ThreadPoolExecutor() as threads:
+        originals = (getattr(pool, name) for name in TABLES)
+        list(threads.map(write_table, originals, [calibration] * len(paths), paths))
+        survey, donor, notes = pool.survey, pool.donor, pool.notes
+        del pool  # frees the originals before their copies arrive
+        household, tax_unit, person = threads.map(read_table, paths)
+    weights = household[["household_id", "weight"]]
+    for table in (household, tax_unit, person):
+        del table["weight"]
+    return Pool(household, tax_unit, person, survey, donor, notes), replace(
+        calibration, weights=weights
+    )
+
+
+def _write_exports(folder: Path, pool: Pool, calibration: Calibration, settings: Settings) -> None:
+    # Imported here, so that opening a release does not load the HDF5 libraries.
+    from taxfuse.exports import write_policyengine, write_taxcalc
+
+    with ThreadPoolExecutor() as threads:
+        writes = [
+            threads.submit(write, pool, calibration, settings, folder / name)
+            for write, name in ((write_taxcalc, TAXCALC), (write_policyengine, POLICYENGINE))
+        ]
+    for write in writes:
+        write.result()
+
+
+def _snapshot(pool: Pool, calibration: Calibration, settings: Settings) -> Snapshot:
+    return Snapshot(
+        created=datetime.now(UTC),
+        inputs=provenance.input_hashes(pool.survey, pool.donor, settings),
+        settings=provenance.public_settings(settings),
+        libraries=provenance.library_versions(),
+        code=provenance.code_fingerprint(),
+        totals=totals(pool, calibration, settings.catalogue()),
+    )
+
+
+def _run_gates(stages: Mapping[str, Any], published: dict[str, Any]) -> list[GateResult]:
+    """Load each stage once, and hold it only while a gate that has yet to run needs it."""
+    waiting, results = all_gates(), []
+    held: dict[str, Any] = {}
+    while waiting:
+        gate = waiting.pop(0)
+        for name in {*gate.inputs, "settings"} - {*held, *published}:
+            held[name] = stages[name]
+        results.append(gate.run(ChainMap(published, held)))
+        needed = {name for later in waiting for name in later.inputs}
+        held = {name: stage for name, stage in held.items() if name in needed}
+    return results
+
+
+def _seal(folder: Path, manifest: Manifest) -> Manifest:
+    """Hash every file, and write the manifest last: a folder without one is not a release."""
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    with ThreadPoolExecutor() as threads:
+        outputs = {
+            path.relative_to(folder).as_posix(): Output(sha256=digest, size=path.stat().st_size)
+            for path, digest in zip(paths, threads.map(sha256, paths), strict=True)
+        }
+    sealed = manifest.model_copy(update={"outputs": outputs})
+    text = sealed.model_dump_json(indent=1, fallback=np.generic.item, warnings=False)
+    (folder / MANIFEST).write_text(text, encoding="utf-8")
+    return Manifest.model_validate_json(text)

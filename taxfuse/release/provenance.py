@@ -1,0 +1,62 @@
+"""What a build depends on: input files, settings, libraries and code."""
+
+import hashlib
+import platform
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from taxfuse.digest import sha256
+from taxfuse.settings import Settings
+from taxfuse.stages import Source
+
+PATH_SETTINGS = ("survey", "donor", "demographics", "soi", "targets")
+
+_PACKAGE = Path(__file__).parents[1]
+_LIBRARIES = (
+    "taxfuse",
+    "dagster",
+    "h5py",
+    "numpy",
+    "pandas",
+    "pyarrow",
+    "quantile-forest",
+    "scikit-learn",
+    "scipy",
+    "tables",
+    "taxcalc",
+)
+
+
+def library_versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+
+
+def code_fingerprint() -> str:
+    """One hash of the library's source and data files, the same wherever it is installed."""
+    files = (path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".gz", ".html", ".css"))
+    lines = sorted(f"{path.relative_to(_PACKAGE).as_posix()} {sha256(path)}" for path in files)
+    return hashlib.sha256("\n".join(lines).encode()).hexdigest()
+
+
+def input_hashes(survey: Source, donor: Source, settings: Settings) -> dict[str, str]:
+    soi = [_PACKAGE / "soi" / "figures.csv.gz", *map(Path, settings.soi)]
+    targets = [Path(settings.targets)] if settings.targets else []
+    roles = {
+        "survey": survey.files,
+        "donor": donor.files,
+        "soi": {path.name: sha256(path) for path in soi},
+        "targets": {path.name: sha256(path) for path in targets},
+    }
+    return {f"{role}/{name}": sha for role, files in roles.items() for name, sha in files.items()}
+
+
+def public_settings(settings: Settings) -> dict[str, Any]:
+    """The settings with file names for paths: a release must not say where the donor is kept."""
+    values = settings.model_dump(mode="json")
+    for name in PATH_SETTINGS:
+        if isinstance(values[name], list):
+            values[name] = [Path(path).name for path in values[name]]
+        elif values[name] is not None:
+            values[name] = Path(values[name]).name
+    return values

@@ -1,0 +1,43 @@
+"""Writing a release's tables, and reading them back."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from taxfuse.stages import Calibration
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def write_csv(table: pd.DataFrame, path: Path) -> None:
+    """Write a table for people. Text that a spreadsheet would run gets a leading apostrophe."""
+    cells = table.astype(object).map(_as_text).where(table.notna())
+    cells.rename(columns=_as_text).to_csv(path, index=False, lineterminator="\r\n")
+
+
+def _as_text(cell: object) -> object:
+    runs = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    return f"'{cell}" if runs else cell
+
+
+def write_table(table: pd.DataFrame, calibration: Calibration, path: Path) -> None:
+    """Write one of the pool's tables with its final weights."""
+    weighted = table.assign(weight=calibration.weight_of(table))
+    # Page boundaries follow chunks, so the bytes would depend on how a text column was built.
+    columns = pa.Table.from_pandas(weighted, preserve_index=False, nthreads=1).combine_chunks()
+    labels = list(weighted.select_dtypes("category"))
+    pq.write_table(
+        columns, path, compression="zstd", use_dictionary=labels, write_statistics=labels
+    )
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    """Read a column at a time, so that the table is never in memory twice."""
+    with pq.ParquetFile(path) as file:
+        columns = {
+            name: file.read([name], use_threads=False).to_pandas()[name]
+            for name in file.schema_arrow.names
+        }
+    return pd.DataFrame(columns, copy=False)
