@@ -82,15 +82,18 @@ class Growth:
         return _through((amounts.abs() / self._returns).dropna(), guide)
 
 
+def level(index: pd.Series, year: int) -> float:
+    if year not in index.index:
+        raise InputError(
+            f"There are no growth factors for {year}: "
+            f"they cover {index.index[0]} to {index.index[-1]}."
+        )
+    return float(index[year])
+
+
 def factor(index: pd.Series, start: int, end: int) -> float:
     """How much an index grows from one year to another."""
-    for year in (start, end):
-        if year not in index.index:
-            raise InputError(
-                f"There are no growth factors for {year}: "
-                f"they cover {index.index[0]} to {index.index[-1]}."
-            )
-    return float(index[end] / index[start])
+    return level(index, end) / level(index, start)
 
 
 def _through(published: pd.Series, guide: pd.Series) -> pd.Series:

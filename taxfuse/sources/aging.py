@@ -10,7 +10,7 @@ from taxfuse.catalogue import Cap, Catalogue, Item
 from taxfuse.catalogue.rules import enforce
 from taxfuse.errors import InputError
 from taxfuse.soi import figures
-from taxfuse.soi.growth import PASS_THROUGH, PASS_THROUGH_PARTS, Growth, factor
+from taxfuse.soi.growth import PASS_THROUGH, PASS_THROUGH_PARTS, Growth, factor, level
 from taxfuse.soi.series import series_values
 from taxfuse.stages import Population, Source
 
@@ -70,12 +70,11 @@ def check_year(
 ) -> None:
     """Refuse a donor whose amounts per return are those of another year, or of none."""
     source, growth = population.source, Growth(figures() if soi is None else soi)
-    factor(growth.returns(), source.year, source.year)
     misfits = _misfit_by_year(population, catalogue, growth)
     if source.scope == "partial" or misfits.empty:
         return
     noise = MISFIT_FROM_SAMPLING / np.sqrt(effective_sample_size(population.units["weight"]))
-    claimed = misfits[source.year]
+    claimed = level(misfits, source.year)
     problem = (
         f"{source.name} is taken to hold {source.year} amounts, but its main totals per return "
         f"are typically {np.expm1(claimed):.0%} away from that year's."
@@ -85,6 +84,11 @@ def check_year(
         raise InputError(f"{problem} They fit {best}: set donor_year = {best}.")
     if claimed > IMPOSSIBLE_MISFIT + noise:
         raise InputError(f"{problem} No other year fits either: check its units and weights.")
+
+
+def returns_filed(year: int) -> float:
+    """SOI's count of returns, projected for the years that it has not published."""
+    return level(Growth(figures()).returns(), year)
 
 
 def _index(
