@@ -1,0 +1,34 @@
+"""What both engines need to know and neither the survey nor the returns record."""
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Floats, row_sum
+
+QUALIFIED_BUSINESS_INCOME = (
+    "self_employment_income",
+    "partnership_income",
+    "s_corp_income",
+    "farm_operations_income",
+    "farm_rent_income",
+)
+# Above the income threshold the deduction is limited to half of W-2 wages, so this share leaves
+# three quarters of it. The lost quarter stands for service businesses and those with no payroll.
+W2_WAGES_PER_DOLLAR_OF_PROFIT = 0.3
+
+# Dependents too old to qualify as children otherwise are taken to be full-time students.
+STUDENT_AGES = range(19, 24)
+
+CASUALTY_FLOOR = 0.1
+
+
+def business_w2_wages(table: pd.DataFrame) -> Floats:
+    """The wages that each row's businesses pay, which limit the business income deduction."""
+    profit = np.maximum(row_sum(table, QUALIFIED_BUSINESS_INCOME), 0)
+    return np.asarray(np.round(W2_WAGES_PER_DOLLAR_OF_PROFIT * profit))
+
+
+def casualty_floor(tax_unit: pd.DataFrame) -> Floats:
+    """What returns have taken off a casualty loss, and the engines will take off again."""
+    floor = np.round(CASUALTY_FLOOR * np.maximum(tax_unit["agi"].to_numpy(), 0))
+    return np.where(tax_unit["casualty_loss"].to_numpy() > 0, floor, 0.0)

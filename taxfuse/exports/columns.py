@@ -1,0 +1,38 @@
+"""Which of the catalogue's items add up to each of an engine's inputs."""
+
+import json
+
+from taxfuse.catalogue import Catalogue
+from taxfuse.errors import InputError
+from taxfuse.law import taxcalc_file
+
+SPLIT_BY_FILER = ("e00200", "e00900", "e02100", "k1bx14")
+"""Tax-Calculator reads these in two parts: `p` for the head and `s` for the spouse."""
+
+
+def taxcalc_columns(catalogue: Catalogue) -> dict[str, list[str]]:
+    """Item names by column. Tax-Calculator ignores an unknown column, so one is refused here."""
+    known = _taxcalc_amounts()
+    columns: dict[str, list[str]] = {}
+    for item in catalogue:
+        for column in item.taxcalc:
+            if column not in known:
+                raise InputError(f"Item {item.name}: Tax-Calculator reads no amount {column!r}.")
+            columns.setdefault(column, []).append(item.name)
+    return columns
+
+
+def policyengine_columns(catalogue: Catalogue, grain: str) -> dict[str, list[str]]:
+    """Item names by variable, for the person or the tax unit table."""
+    columns: dict[str, list[str]] = {}
+    for item in catalogue:
+        if item.policyengine is not None and item.grain == grain:
+            columns.setdefault(item.policyengine, []).append(item.name)
+    return columns
+
+
+def _taxcalc_amounts() -> set[str]:
+    inputs = json.loads(taxcalc_file("records_variables.json").read_bytes())["read"]
+    floats = {name for name, entry in inputs.items() if entry["type"] == "float"}
+    parts = {column + filer for column in SPLIT_BY_FILER for filer in "ps"}
+    return (floats | set(SPLIT_BY_FILER)) - parts - {"s006"}
