@@ -35,3 +35,9 @@ def row_sum(table: pd.DataFrame, columns: list[str] | tuple[str, ...]) -> Floats
 def effective_sample_size(weights: ArrayLike) -> float:
     """Kish's: the number of equally weighted rows that would be as precise."""
     return float(np.sum(np.asarray(weights))) ** 2 / weighted_sum(weights, weights)
+
+
+def expand(starts: Ints, lengths: Ints) -> tuple[Ints, Ints]:
+    """For runs of adjacent rows: which run each row belongs to, and the row itself."""
+    runs = np.repeat(np.arange(len(starts)), lengths)
+    return runs, np.arange(len(runs)) + (starts - (np.cumsum(lengths) - lengths))[runs]

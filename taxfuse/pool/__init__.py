@@ -1,0 +1,1 @@
+"""The pool: copies of the survey's households, with tax detail drawn onto them."""

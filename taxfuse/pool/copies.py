@@ -1,0 +1,123 @@
+"""How each household's weight is divided among its copies.
+
+A household's chance of filing a return of each size class is turned into light copies of that
+class before anything is drawn. So a very large amount only ever lands on a very small weight,
+and no draw is repeated or dropped for being large, which would bias the totals.
+"""
+
+import numpy as np
+import pandas as pd
+from sklearn.tree import DecisionTreeClassifier
+
+from taxfuse.arrays import Flags, Floats, Ints, expand
+from taxfuse.stages import CHANNEL
+
+MOST_TAIL_COPIES = 40_000
+FEWEST_TAIL_COPIES = 2_000
+
+
+def class_chances(donors: pd.DataFrame, classes: pd.Series, filers: pd.DataFrame) -> Floats:
+    """For each filer, the weighted share of each size class among donors like them."""
+    features = donors.columns.drop("weight")
+    tree = DecisionTreeClassifier(min_samples_leaf=max(30, len(donors) // 700), random_state=0)
+    tree.fit(donors[features], classes, sample_weight=donors["weight"])
+    return np.asarray(tree.predict_proba(filers[features]))
+
+
+def pooled_units(
+    units: pd.DataFrame, chances: Floats, sizes: Floats, in_top: Flags, rng: np.random.Generator
+) -> pd.DataFrame:
+    """One row for each unit of each copy, with `row`, its position in `units`.
+
+    `units` is sorted by household, `chances` has a column for each class, and `sizes` is each
+    class's typical size. A household with a unit `in_top` keeps no weight on the survey channel.
+    """
+    starts = np.flatnonzero(~units["household_id"].duplicated())
+    households = units.iloc[starts]
+    weights = households["weight"].to_numpy()
+    states = np.asarray(households.get("state_fips", np.zeros(len(starts), int)))
+    budget = np.clip(len(units) // 2, FEWEST_TAIL_COPIES, MOST_TAIL_COPIES)
+    tail, rest = _tail_copies(weights, states, np.add.reduceat(chances, starts), sizes, budget, rng)
+    tail["focus"] = _focal_units(tail, chances, starts, rng)
+
+    survey_weight = np.where(np.logical_or.reduceat(in_top, starts), 0, rest / 2)
+    everyone = pd.DataFrame({"household": np.arange(len(starts)), "size_class": 0, "focus": -1})
+    survey = everyone.assign(channel="survey", design_weight=survey_weight, source_weight=weights)
+    body = everyone.assign(channel="puf", design_weight=rest - survey_weight, source_weight=rest)
+    tail = tail.assign(channel="puf", source_weight=tail["design_weight"])
+    copies = pd.concat([survey, body[(rest > 0) | (weights == 0)], tail], ignore_index=True)
+    return _units_of(copies.astype({"channel": CHANNEL}), starts, len(units))
+
+
+def _tail_copies(
+    weights: Floats,
+    states: Ints,
+    chances: Floats,
+    sizes: Floats,
+    budget: int,
+    rng: np.random.Generator,
+) -> tuple[pd.DataFrame, Floats]:
+    """The copies above class 0, and the weight that each household has left."""
+    chances = chances / np.maximum(chances[:, 1:].sum(axis=1, keepdims=True), 1)
+    income_per_copy = _income_per_copy(
+        weights * (chances * sizes)[:, 1:].sum(axis=1), states, budget
+    )
+    rest, chance_left = weights.astype(float), np.ones(len(weights))
+    copies = [pd.DataFrame({"household": [], "size_class": [], "design_weight": []})]
+    for size_class in range(len(sizes) - 1, 0, -1):
+        chance = chances[:, size_class]
+        hosts = np.flatnonzero((chance > 0) & (rest > 0))
+        hosts = hosts[np.lexsort((chance[hosts], states[hosts]))]
+        # Whole slots of the remaining weight, so that the copies can never overdraw it.
+        slots = np.ceil(rest[hosts] * sizes[size_class] / income_per_copy[hosts])
+        share = chance[hosts] / np.maximum(chance_left[hosts], chance[hosts])
+        taken = np.minimum(_round_systematically(slots * share, rng), slots).astype(int)
+        copy = {"household": hosts, "size_class": size_class, "design_weight": rest[hosts] / slots}
+        copies.append(pd.DataFrame(copy).iloc[np.repeat(np.arange(len(hosts)), taken)])
+        rest[hosts] *= 1 - taken / slots
+        chance_left -= chance
+    tail = pd.concat(copies, ignore_index=True)
+    return tail.astype({"household": int, "size_class": int}), rest
+
+
+def _income_per_copy(income: Floats, states: Ints, budget: int) -> Floats:
+    """States get copies in proportion to the root of their tail income: small ones get more."""
+    roots = np.sqrt(np.bincount(states, income))
+    return np.asarray(roots[states] * roots.sum() / budget)
+
+
+def _round_systematically(expected: Floats, rng: np.random.Generator) -> Floats:
+    """Round each up or down without bias, so that every run of neighbours keeps its total."""
+    return np.diff(np.floor(np.cumsum(expected) + rng.random()), prepend=0)
+
+
+def _focal_units(
+    tail: pd.DataFrame, chances: Floats, starts: Ints, rng: np.random.Generator
+) -> Ints:
+    """Which of its household's units files the large return of each copy."""
+    bounds = np.append(starts, len(chances))
+    focus = np.zeros(len(tail), int)
+    for size_class in tail["size_class"].unique():
+        here = (tail["size_class"] == size_class).to_numpy()
+        households = tail["household"].to_numpy()[here]
+        reach = np.append(0, np.cumsum(chances[:, size_class]))
+        points = rng.uniform(reach[bounds[households]], reach[bounds[households + 1]])
+        focus[here] = np.searchsorted(reach, points, side="right") - 1
+    return focus
+
+
+def _units_of(copies: pd.DataFrame, starts: Ints, unit_count: int) -> pd.DataFrame:
+    households = copies["household"].to_numpy()
+    copy, rows = expand(starts[households], np.diff(starts, append=unit_count)[households])
+    units = copies.iloc[copy].reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            "row": rows,
+            "tax_unit_id": np.arange(1, len(rows) + 1),
+            "household_id": copy + 1,
+            "channel": units["channel"],
+            "design_weight": units["design_weight"],
+            "source_weight": units["source_weight"],
+            "size_class": units["size_class"].where(units["focus"] == rows, 0).astype(np.int8),
+        }
+    )
