@@ -5,6 +5,7 @@ from taxfuse.release.changes import Diff, diff
 from taxfuse.release.manifest import LATEST, MANIFEST, REPORT, Manifest
 from taxfuse.release.reader import Release, find_release, open_release
 from taxfuse.release.tables import write_csv
+from taxfuse.release.wording import describe
 
 __all__ = [
     "LATEST",
@@ -14,6 +15,7 @@ __all__ = [
     "Manifest",
     "Release",
     "assemble",
+    "describe",
     "diff",
     "find_release",
     "open_release",

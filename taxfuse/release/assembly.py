@@ -5,12 +5,14 @@ from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from taxfuse.digest import sha256
+from taxfuse.exports import POLICYENGINE_FILE, TAXCALC_FILE, write_policyengine, write_taxcalc
 from taxfuse.gates import GateResult, all_gates
 from taxfuse.release import provenance
 from taxfuse.release.changes import measure_drift
@@ -18,10 +20,8 @@ from taxfuse.release.dictionary import dictionary
 from taxfuse.release.manifest import (
     FORMAT_VERSION,
     MANIFEST,
-    POLICYENGINE,
     REPORT,
     TABLES,
-    TAXCALC,
     Manifest,
     Output,
     Snapshot,
@@ -44,8 +44,8 @@ def assemble(folder: Path, stages: Mapping[str, Any], previous: Manifest | None 
     settings: Settings = stages["settings"]
     evidence, replicates = stages["evidence"], stages.get("replicates")
     pool, calibration = _write_and_read_back(folder, stages)
-    _write_exports(folder, pool, calibration, settings)
-    columns = {name: [*getattr(pool, name), "weight"] for name in TABLES}
+    _write_exports(folder, pool, settings)
+    columns = {name: list(getattr(pool, name)) for name in TABLES}
     sheets = {
         "dictionary": dictionary(columns, settings.catalogue(), pool.survey, pool.donor),
         "calibration_targets": calibration.targets,
@@ -56,7 +56,7 @@ def assemble(folder: Path, stages: Mapping[str, Any], previous: Manifest | None 
     for name, table in sheets.items():
         write_csv(table, folder / f"{name}.csv")
 
-    snapshot = _snapshot(pool, calibration, settings)
+    snapshot = _snapshot(pool, settings)
     drift = None if previous is None else measure_drift(previous, snapshot)
     published = {
         "finalized_export": pool,
@@ -88,45 +88,37 @@ def assemble(folder: Path, stages: Mapping[str, Any], previous: Manifest | None 
 
 
 def _write_and_read_back(folder: Path, stages: Mapping[str, Any]) -> tuple[Pool, Calibration]:
-    """The pool and its weights as the Parquet files hold them."""
+    """The pool and its weights as the Parquet files hold them. Each table has its `weight`."""
     pool: Pool = stages["finalized_export"]
     calibration: Calibration = stages["calibrated_weights"]
     paths = [folder / f"{name}.parquet" for name in TABLES]
     with ThreadPoolExecutor() as threads:
-        originals = (getattr(pool, name) for name in TABLES)
-        list(threads.map(write_table, originals, [calibration] * len(paths), paths))
-        survey, donor, notes = pool.survey, pool.donor, pool.notes
-        del pool  # frees the originals before their copies arrive
+        originals = [getattr(pool, name) for name in TABLES]
+        list(threads.map(write_table, originals, repeat(calibration), paths))
+        described = pool.survey, pool.donor, pool.notes
+        del pool, originals  # freed before their copies arrive
         household, tax_unit, person = threads.map(read_table, paths)
     weights = household[["household_id", "weight"]]
-    for table in (household, tax_unit, person):
-        del table["weight"]
-    return Pool(household, tax_unit, person, survey, donor, notes), replace(
-        calibration, weights=weights
-    )
+    return Pool(household, tax_unit, person, *described), replace(calibration, weights=weights)
 
 
-def _write_exports(folder: Path, pool: Pool, calibration: Calibration, settings: Settings) -> None:
-    # Imported here, so that opening a release does not load the HDF5 libraries.
-    from taxfuse.exports import write_policyengine, write_taxcalc
-
-    with ThreadPoolExecutor() as threads:
-        writes = [
-            threads.submit(write, pool, calibration, settings, folder / name)
-            for write, name in ((write_taxcalc, TAXCALC), (write_policyengine, POLICYENGINE))
-        ]
-    for write in writes:
-        write.result()
+def _write_exports(folder: Path, pool: Pool, settings: Settings) -> None:
+    household, tax_unit, person = pool.household, pool.tax_unit, pool.person
+    law = settings.catalogue(), settings.year
+    with ThreadPoolExecutor(1) as thread:
+        taxcalc = thread.submit(write_taxcalc, tax_unit, person, folder / TAXCALC_FILE, *law)
+        write_policyengine(household, tax_unit, person, folder / POLICYENGINE_FILE, *law)
+    taxcalc.result()
 
 
-def _snapshot(pool: Pool, calibration: Calibration, settings: Settings) -> Snapshot:
+def _snapshot(pool: Pool, settings: Settings) -> Snapshot:
     return Snapshot(
         created=datetime.now(UTC),
         inputs=provenance.input_hashes(pool.survey, pool.donor, settings),
         settings=provenance.public_settings(settings),
         libraries=provenance.library_versions(),
         code=provenance.code_fingerprint(),
-        totals=totals(pool, calibration, settings.catalogue()),
+        totals=totals(pool, settings.catalogue()),
     )
 
 

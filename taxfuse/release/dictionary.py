@@ -22,6 +22,7 @@ STRUCTURE = {
     "weight": "The household's final weight. Use it over both channels together",
     "design_weight": "The household's weight before calibration",
     "source_weight": "The household's weight before it was split between the channels",
+    "size_class": "The class of large returns that a clone was drawn from, or 0 outside the top",
     "state_fips": "The state's FIPS code, or 0 when the survey has no states",
     "filing_status": "single, joint, separate, head_of_household or surviving_spouse",
     "is_filer": "Whether the unit is taken to file a return",

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
+from taxfuse.exports import POLICYENGINE_FILE, TAXCALC_FILE
 from taxfuse.gates import GateResult
 from taxfuse.stages import Notes, Source
 
@@ -13,10 +14,8 @@ FORMAT_VERSION = 1
 LATEST = "latest.json"
 MANIFEST = "manifest.json"
 REPORT = "report.html"
-TAXCALC = "taxcalc.csv.gz"
-POLICYENGINE = "policyengine.h5"
 TABLES = ("household", "tax_unit", "person")
-REQUIRED = (*(f"{table}.parquet" for table in TABLES), TAXCALC, POLICYENGINE, REPORT)
+REQUIRED = (*(f"{table}.parquet" for table in TABLES), TAXCALC_FILE, POLICYENGINE_FILE, REPORT)
 
 
 class Record(BaseModel):

@@ -1,29 +1,24 @@
 """The weighted totals by which releases are compared."""
 
 import numpy as np
-import pandas as pd
 
 from taxfuse.arrays import Floats, leg, weighted_sum
 from taxfuse.catalogue import Catalogue
 from taxfuse.release.manifest import Total
-from taxfuse.stages import Calibration, Pool
+from taxfuse.stages import Pool
 
 MILLION = 1_000_000
 
 
-def totals(pool: Pool, calibration: Calibration, catalogue: Catalogue) -> dict[str, Total]:
+def totals(pool: Pool, catalogue: Catalogue) -> dict[str, Total]:
     """Counts, AGI and every item at the final weights. A signed item has a total for each leg."""
     units = pool.tax_unit
-
-    def weights(table: pd.DataFrame) -> Floats:
-        return calibration.weight_of(table).to_numpy()
-
-    weight = weights(units)
+    weight = units["weight"].to_numpy()
     filers = weight * units["is_filer"].to_numpy()
     agi = units["agi"].to_numpy()
     found = {
-        "households": _total(weights(pool.household)),
-        "persons": _total(weights(pool.person)),
+        "households": _total(pool.household["weight"].to_numpy()),
+        "persons": _total(pool.person["weight"].to_numpy()),
         "tax_units": _total(weight),
         "returns": _total(filers),
         "returns_from_1m": _total(filers * (agi >= MILLION)),

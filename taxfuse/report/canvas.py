@@ -1,0 +1,169 @@
+"""The look of every chart. Each is drawn at a phone's width, and the page sets them side by side."""
+
+import io
+import re
+import textwrap
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
+from matplotlib.figure import Figure
+from matplotlib.ticker import NullLocator
+
+POINTS_PER_INCH = 72
+WIDTH = 350
+ROW_HEIGHT = 17
+TWO_LINE_ROW_HEIGHT = 23
+LABEL_CHARACTERS = 27
+TOP_MARGIN, BOTTOM_MARGIN = 8, 36
+
+
+@dataclass(frozen=True)
+class Series:
+    """How one file or stage is drawn. Shapes differ as well as colours, for print."""
+
+    label: str
+    colour: str
+    marker: str
+    symbol: str
+
+
+def _third(label: str) -> Series:
+    return Series(label, "#14508c", "o", "●")
+
+
+def _second(label: str) -> Series:
+    return Series(label, "#2aa198", "D", "◆")
+
+
+def _first(label: str) -> Series:
+    return Series(label, "#dd8420", "s", "■")
+
+
+SERIES = {
+    "soi": Series("SOI", "#b4bcc6", "", "▬"),
+    "survey": _first("Survey"),
+    "pool": _second("Pool"),
+    "calibrated": _third("Calibrated"),
+    "raw": _first("Raw draw"),
+    "final": _third("Final"),
+    "clone": _third("Clone"),
+}
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    svg: Markup
+    series: list[Series]
+
+
+def style() -> AbstractContextManager[None]:
+    """The library's defaults and ours, whatever the user's own matplotlib settings are."""
+    return matplotlib.style.context(
+        [
+            "default",
+            {
+                "svg.fonttype": "none",
+                "svg.hashsalt": "taxfuse",
+                "text.parse_math": False,
+                "font.size": 10.5,
+                "text.color": "#2b3440",
+                "axes.labelcolor": "#566170",
+                "axes.edgecolor": "#b4bcc6",
+                "axes.spines.top": False,
+                "axes.spines.right": False,
+                "axes.grid": True,
+                "axes.axisbelow": True,
+                "grid.color": "#e6e9ee",
+                "xtick.color": "#566170",
+                "ytick.color": "#566170",
+                "xtick.major.size": 0,
+                "ytick.major.size": 0,
+                "lines.markersize": 5,
+                "lines.markeredgewidth": 0,
+            },
+        ]
+    )
+
+
+def axes(xlabel: str, height: float = 250, left: float = 48, right: float = 16) -> Axes:
+    """Margins are in points and fixed, because automatic layout draws everything twice."""
+    figure = Figure(figsize=(WIDTH / POINTS_PER_INCH, height / POINTS_PER_INCH), frameon=False)
+    inner_width, inner_height = WIDTH - left - right, height - TOP_MARGIN - BOTTOM_MARGIN
+    box = (left / WIDTH, BOTTOM_MARGIN / height, inner_width / WIDTH, inner_height / height)
+    plot = figure.add_axes(box)
+    plot.set_xlabel(xlabel)
+    plot.xaxis.set_label_coords(0.5, -19 / inner_height)
+    return plot
+
+
+def rows(xlabel: str, labels: Sequence[str], left: float, right: float = 16) -> Axes:
+    """Axes with a labelled row at each whole number, from the top."""
+    wrapped = [textwrap.fill(label, LABEL_CHARACTERS, max_lines=2) for label in labels]
+    row_height = TWO_LINE_ROW_HEIGHT if any("\n" in text for text in wrapped) else ROW_HEIGHT
+    plot = axes(xlabel, len(labels) * row_height + TOP_MARGIN + BOTTOM_MARGIN, left, right)
+    plot.set_ylim(len(labels) - 0.5, -0.5)
+    plot.spines["left"].set_visible(False)
+    # Plain text and lines, which cost a fraction of a tick each.
+    plot.yaxis.set_visible(False)
+    across = plot.get_yaxis_transform()
+    plot.hlines(range(len(labels)), 0, 1, "#eef0f4", transform=across, linewidth=0.8, zorder=0)
+    for row, text in enumerate(wrapped):
+        plot.text(-0.04, row, text, transform=across, ha="right", va="center", linespacing=0.95)
+    return plot
+
+
+def dots(plot: Axes, values: Mapping[str, pd.Series]) -> None:
+    """One mark a row for each series. A value beyond the axis is an arrowhead at its end."""
+    low, high = plot.get_xlim()
+    for name, column in values.items():
+        x, series = column.to_numpy(float), SERIES[name]
+        shapes = {series.marker: (x >= low) & (x <= high), "<": x < low, ">": x > high}
+        for marker, shown in shapes.items():
+            if shown.any():
+                at = np.clip(x[shown], low, high), np.flatnonzero(shown)
+                size = None if marker == series.marker else 7
+                plot.plot(*at, marker, color=series.colour, markersize=size, clip_on=False)
+
+
+def line(plot: Axes, x: pd.Series, y: pd.Series, name: str) -> None:
+    series = SERIES[name]
+    width = 1.4 if series.marker else 5
+    plot.plot(x, y, color=series.colour, marker=series.marker, linewidth=width)
+
+
+def log_axis(plot: Axes, which: str, ticks: Sequence[float], label: Callable[[float], str]) -> None:
+    """A logarithmic `x` or `y` axis from the first tick to the last."""
+    plot.set(**{f"{which}scale": "log", f"{which}lim": (ticks[0], ticks[-1])})
+    axis = plot.xaxis if which == "x" else plot.yaxis
+    axis.set_minor_locator(NullLocator())
+    axis.set_ticks(ticks, [label(tick) for tick in ticks])
+
+
+def decades(values: pd.DataFrame) -> list[float]:
+    """The powers of ten that span the positive values."""
+    cells = values.to_numpy(float)
+    powers = np.log10(cells[np.isfinite(cells) & (cells > 0)])
+    first, last = (int(np.floor(powers.min())), int(powers.max()) + 1) if powers.size else (0, 1)
+    return [10.0**power for power in range(first, last + 1)]
+
+
+def finish(plot: Axes, title: str, series: Sequence[str]) -> Chart:
+    text = io.StringIO()
+    figure = plot.get_figure(root=True)
+    assert figure is not None
+    no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
+    FigureCanvasSVG(figure).print_svg(text, metadata=no_metadata)
+    # Inside a page the prolog and namespaces are needless, and the groups' ids would repeat.
+    body = re.sub(r'<g id="[^"]*"', "<g", text.getvalue().split("<svg", 1)[1].split(">", 1)[1])
+    height = figure.get_figheight() * POINTS_PER_INCH
+    opening = Markup('<svg role="img" aria-label="{}" viewBox="0 0 {} {:.0f}">')
+    svg = opening.format(title, WIDTH, height) + Markup(body)  # matplotlib escapes its text
+    return Chart(title, svg, [SERIES[name] for name in series])

@@ -1,0 +1,163 @@
+"""The charts, each from a table of aggregates. One with nothing to show is left out."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+
+from taxfuse.release.wording import dollars, number
+from taxfuse.report import canvas
+from taxfuse.report.canvas import SERIES, Chart
+from taxfuse.report.figures import leg_name, ratio
+
+FILES = ("survey", "pool", "calibrated")
+TOP_TAIL_FROM = 200_000
+ROWS_A_CHART = 21
+
+_RATIOS = (0.5, 0.75, 1, 1.5, 2)
+_ERRORS = (0.001, 0.01, 0.1, 1)
+
+
+def distribution(bands: pd.DataFrame) -> list[Chart]:
+    """Shares, so that a file which is not national can still be set beside SOI."""
+    shares = {f: 100 * ratio(bands[f"{f}_returns"], bands[f"{f}_returns"].sum()) for f in FILES}
+    soi = 100 * ratio(bands["soi_returns"], bands["soi_returns"].sum())
+    plot = canvas.rows("Percent of returns", list(bands["band"]), left=104)
+    plot.barh(range(len(bands)), soi, height=0.62, color=SERIES["soi"].colour, alpha=0.6)
+    plot.set_xlim(0, 1.05 * np.nanmax([1, *(share.max() for share in (soi, *shares.values()))]))
+    canvas.dots(plot, shares)
+    return [canvas.finish(plot, "Returns by AGI band", ["soi", *FILES])]
+
+
+def against_soi(bands: pd.DataFrame) -> list[Chart]:
+    charts = []
+    for measure, title in (("returns", "Returns against SOI"), ("agi", "AGI against SOI")):
+        if bands[f"soi_{measure}"].notna().any():
+            plot = canvas.rows("Ratio to SOI", list(bands["band"]), left=104)
+            soi = bands[f"soi_{measure}"]
+            _ratios(plot, {file: ratio(bands[f"{file}_{measure}"], soi) for file in FILES})
+            charts.append(canvas.finish(plot, title, FILES))
+    return charts
+
+
+def top_tail(bands: pd.DataFrame) -> list[Chart]:
+    top = bands[bands["agi_low"] >= TOP_TAIL_FROM]
+    charts = []
+    for measure, title, label in (
+        ("returns", "Returns above each AGI", number),
+        ("agi", "AGI of the returns above each AGI", dollars),
+    ):
+        above = pd.DataFrame(
+            {f: top[f"{f}_{measure}"][::-1].cumsum()[::-1] for f in ("soi", *FILES)}
+        )
+        if (above > 0).any(axis=None):
+            plot = canvas.axes("AGI", left=56, right=20)
+            for file in above:
+                canvas.line(plot, top["agi_low"], above[file].where(above[file] > 0), str(file))
+            canvas.log_axis(plot, "x", [1e5, 1e6, 1e7], dollars)
+            plot.set_xlim(0.8 * top["agi_low"].min(), 1.2 * top["agi_low"].max())
+            canvas.log_axis(plot, "y", canvas.decades(above), label)
+            charts.append(canvas.finish(plot, title, ["soi", *FILES]))
+    return charts
+
+
+def legs(table: pd.DataFrame) -> list[Chart]:
+    known = table[table["donor"].abs() > 0].sort_values("donor", key=abs, ascending=False)
+    charts = []
+    for title, part in _in_parts(known, "Legs"):
+        labels = [leg_name(*leg) for leg in zip(part["item"], part["sign"], strict=True)]
+        plot = canvas.rows("Ratio to the donor", labels, left=150, right=58)
+        _ratios(plot, {name: ratio(part[name], part["donor"]) for name in ("raw", "final")}, 2)
+        _beside(plot, [dollars(total) for total in part["donor"]])
+        charts.append(canvas.finish(plot, title, ["raw", "final"]))
+    return charts
+
+
+def wages(table: pd.DataFrame) -> list[Chart]:
+    paid = table[["survey", "clone"]].where(lambda amounts: amounts > 0)
+    if paid.isna().all(axis=None):
+        return []
+    plot = canvas.axes("Percentile of wages", left=60)
+    steps = pd.Series(range(len(table)))
+    for name in ("survey", "clone"):
+        canvas.line(plot, steps, paid[name], name)
+    every = math.ceil(len(table) / 10)
+    plot.set_xticks(steps[::-every], [f"{p:g}" for p in table["percentile"][::-every]])
+    canvas.log_axis(plot, "y", canvas.decades(paid), dollars)
+    return [canvas.finish(plot, "Clone wages against survey wages", ["survey", "clone"])]
+
+
+def states(table: pd.DataFrame) -> list[Chart]:
+    ranked = table.sort_values("calibrated_excess", ascending=False)
+    shares = {file: 100 * ranked[f"{file}_top_share"] for file in ("pool", "calibrated")}
+    widest = pd.concat([pd.Series([10.0]), *shares.values()]).max()
+    charts = []
+    for title, part in _in_parts(ranked, "States"):
+        plot = canvas.rows("Percent held by the top record", list(part["state"]), 36, right=66)
+        plot.set_xlim(0, 1.05 * widest)
+        canvas.dots(plot, {file: share[part.index] for file, share in shares.items()})
+        _beside(plot, [dollars(excess) for excess in part["calibrated_excess"]])
+        charts.append(canvas.finish(plot, title, list(shares)))
+    return charts
+
+
+def weights(design: pd.Series, final: pd.Series) -> list[Chart]:
+    both = pd.DataFrame({"pool": design, "calibrated": final}).where(lambda w: w > 0).dropna()
+    moves = (both["calibrated"] / both["pool"]).to_frame("calibrated")
+    return [
+        _histogram(both, "Household weights", "Weight"),
+        _histogram(moves, "How far calibration moved them", "Final weight over design weight"),
+    ]
+
+
+def fit(targets: pd.DataFrame) -> list[Chart]:
+    if targets.empty:
+        return []
+    plot = canvas.axes("Error", right=20)
+    limits = pd.Series(np.geomspace(_ERRORS[0], _ERRORS[-1], 13))
+    for name, stage in (("pool", "before"), ("calibrated", "after")):
+        errors = targets[f"error_{stage}"].abs()
+        canvas.line(plot, limits, limits.map(lambda limit, e=errors: (e <= limit).mean()), name)
+    canvas.log_axis(plot, "x", _ERRORS, lambda error: f"{100 * error:g}%")
+    plot.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0%", "25%", "50%", "75%", "100%"])
+    plot.set_ylim(0, 1.03)
+    return [canvas.finish(plot, "Targets met within each error", ["pool", "calibrated"])]
+
+
+def _histogram(values: pd.DataFrame, title: str, xlabel: str) -> Chart:
+    plot = canvas.axes(xlabel, left=56, right=22)
+    ticks = canvas.decades(values)
+    edges = np.geomspace(ticks[0], ticks[-1], 61)
+    for name in map(str, values):
+        counts, _ = np.histogram(values[name], edges)
+        plot.stairs(counts, edges, color=SERIES[name].colour, fill=True, alpha=0.55)
+    canvas.log_axis(plot, "x", ticks, number)
+    if len(ticks) > 6:
+        plot.set_xticks(ticks[::2], [number(tick) for tick in ticks[::2]])
+    plot.locator_params("y", nbins=5, integer=True)
+    plot.yaxis.set_major_formatter(lambda count, _: number(count))
+    return canvas.finish(plot, title, list(map(str, values)))
+
+
+def _ratios(plot: Axes, values: dict[str, pd.Series], every: int = 1) -> None:
+    canvas.log_axis(plot, "x", _RATIOS[::every], lambda tick: f"{tick:g}")
+    plot.axvline(1, color="#566170", linewidth=0.9)
+    canvas.dots(plot, values)
+
+
+def _beside(plot: Axes, texts: list[str]) -> None:
+    """A column of figures to the right of the rows."""
+    for row, text in enumerate(texts):
+        place = {"xycoords": ("figure fraction", "data"), "ha": "right", "va": "center"}
+        plot.annotate(text, (0.995, row), color="#566170", annotation_clip=False, **place)
+
+
+def _in_parts(table: pd.DataFrame, noun: str) -> list[tuple[str, pd.DataFrame]]:
+    """A long table as a few titled parts of even length."""
+    if table.empty:
+        return []
+    parts = np.array_split(np.arange(len(table)), math.ceil(len(table) / ROWS_A_CHART))
+    return [
+        (f"{noun} {part[0] + 1} to {part[-1] + 1}, by size", table.iloc[part]) for part in parts
+    ]

@@ -1,0 +1,58 @@
+"""Filling the page's template."""
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from taxfuse.arrays import effective_sample_size
+from taxfuse.release.manifest import Manifest
+from taxfuse.release.wording import dollars, number, percent
+from taxfuse.report import canvas, charts
+from taxfuse.report.figures import headline, in_unit, target_errors
+from taxfuse.report.weaknesses import weaknesses
+from taxfuse.stages import Calibration, Evidence
+
+WORST_TARGETS = 8
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("taxfuse.report"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters |= {"dollars": dollars, "in_unit": in_unit, "number": number, "percent": percent}
+_TEMPLATES.tests["known"] = pd.notna
+
+
+def render(
+    manifest: Manifest,
+    evidence: Evidence,
+    household: pd.DataFrame,
+    calibration: Calibration,
+    replicates: pd.DataFrame | None = None,
+) -> str:
+    """The report's HTML. Of `household` it shows only the spread of the design weights."""
+    design, final = household["design_weight"], calibration.weights["weight"]
+    targets = calibration.targets.assign(error=lambda table: target_errors(table, "after"))
+    with canvas.style():
+        drawn = {
+            "income": [*charts.distribution(evidence.bands), *charts.against_soi(evidence.bands)],
+            "top": [*charts.top_tail(evidence.bands), *charts.wages(evidence.wages)],
+            "items": charts.legs(evidence.legs),
+            "states": charts.states(evidence.states),
+            "weights": [*charts.weights(design, final), *charts.fit(targets)],
+        }
+    worst_targets = targets.sort_values("error", key=abs, ascending=False).head(WORST_TARGETS)
+    return _TEMPLATES.get_template("report.html").render(
+        manifest=manifest,
+        charts=drawn,
+        weaknesses=weaknesses(evidence, targets),
+        headline=headline(evidence.headline, replicates).to_dict("records"),
+        replicates=0 if replicates is None else replicates["replicate"].nunique(),
+        worst_targets=worst_targets.to_dict("records"),
+        cells_left_out=len(calibration.left_out),
+        effective_size={
+            "design": effective_sample_size(design),
+            "final": effective_sample_size(final),
+        },
+    )
