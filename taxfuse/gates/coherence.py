@@ -1,0 +1,84 @@
+"""The pool agrees with itself: weights, totals and the catalogue's rules."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Flags
+from taxfuse.catalogue import Catalogue
+from taxfuse.catalogue.agi import agi
+from taxfuse.catalogue.items import WORKING_AGE
+from taxfuse.catalogue.rules import benefits_that_no_longer_fit, within_limits
+from taxfuse.errors import name_some
+from taxfuse.gates.result import Finding, gate
+from taxfuse.pool.matches import imputed_rows
+from taxfuse.settings import Settings
+from taxfuse.stages import Frame, Pool
+
+CENT = 0.01
+
+
+@gate("finalized_export")
+def conservation(finalized_export: Pool, recipient_frame: Frame) -> Finding:
+    """Each household's copies share exactly its weight, and none is negative."""
+    copies = finalized_export.household
+    source = recipient_frame.units.groupby("household_id")["weight"].first()
+    pooled = copies.groupby("source_household_id")["design_weight"].agg(["sum", "min"])
+    pooled, source = pooled.align(source, axis=0)
+    wrong = ~np.isclose(pooled["sum"], source, rtol=1e-12, atol=0) | (pooled["min"] < 0)
+    failures = (
+        {"weight": f"survey households {name_some(source.index[wrong])}"} if wrong.any() else {}
+    )
+    summary = f"{len(source):,} households became {len(copies):,} copies."
+    return Finding(summary, failures, {"households at fault": int(wrong.sum())})
+
+
+@gate("finalized_export")
+def coherence(finalized_export: Pool, settings: Settings) -> Finding:
+    """No record breaks a rule of the catalogue, and persons add up to their units."""
+    units, notes = finalized_export.tax_unit, finalized_export.notes
+    faults: dict[str, list[str]] = {}
+    broken = np.zeros(len(units), bool)
+    for subject, fault, rows in _faults(finalized_export, settings.catalogue(), settings.year):
+        if rows.any():
+            broken |= rows
+            ids = name_some(units["tax_unit_id"][rows])
+            faults.setdefault(subject, []).append(f"{fault} in tax units {ids}")
+    repaired = sum(
+        sum(notes[step].values())
+        for step in ("amounts_repaired_after_redraws", "amounts_repaired_after_perturbing")
+    )
+    figures: dict[str, float | int | str] = {
+        "records at fault": int(broken.sum()),
+        "families redrawn": notes["families_redrawn_for_a_rule"],
+        "amounts repaired": repaired,
+        "benefits taken from clones": sum(notes["benefits_taken_from_clones"].values()),
+    }
+    summary = f"{broken.sum():,} records break a rule, after {repaired:,} amounts were repaired."
+    return Finding(summary, {name: "; ".join(found) for name, found in faults.items()}, figures)
+
+
+def _faults(pool: Pool, catalogue: Catalogue, year: int) -> Iterator[tuple[str, str, Flags]]:
+    units, persons = pool.tax_unit, pool.person
+    members = pd.Index(units["tax_unit_id"]).get_indexer(pd.Index(persons["tax_unit_id"]))
+    children = (persons["age"] < WORKING_AGE).to_numpy()
+    for item in catalogue.among(units.columns):
+        amounts = units[item.name].to_numpy()
+        outside = within_limits(item, units, year) != amounts
+        yield (
+            item.name,
+            "outside its limits",
+            outside & imputed_rows(units, item, pool.survey.items),
+        )
+        if item.grain == "person":
+            shares = persons[item.name].to_numpy()
+            totals = np.bincount(members, shares, len(units))
+            yield item.name, "not the sum of persons", ~(np.abs(totals - amounts) <= CENT)
+            if item.earned:
+                paid = np.bincount(members, children & (shares != 0), len(units)) > 0
+                yield item.name, "earned by a child", paid
+    for name, unfit in benefits_that_no_longer_fit(units, catalogue).items():
+        yield str(name), "kept at too high an income", unfit.to_numpy()
+    stale = ~(np.abs(agi(units, catalogue, year) - units["agi"].to_numpy()) <= CENT)
+    yield "agi", "not the result of the items", stale

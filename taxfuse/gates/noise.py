@@ -1,0 +1,41 @@
+"""How far a faithful draw's total can stray from the donor's by chance."""
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Floats, weighted_sum
+
+STANDARD_ERRORS = 4
+
+
+class Noise:
+    """Sampling error of weighted totals over clones that are drawn within size classes."""
+
+    def __init__(self, units: pd.DataFrame, weights: Floats, donors: pd.DataFrame) -> None:
+        self._weights, self._classes = weights, units["size_class"].to_numpy()
+        self._donor_classes = donors["size_class"].to_numpy()
+        count = self._donor_classes.max() + 1
+        donor_weights = donors["weight"].to_numpy()
+        in_class = (
+            donor_weights / np.bincount(self._donor_classes, donor_weights)[self._donor_classes]
+        )
+        # What each donor's squared amount adds to the variance, and its chance of being drawn.
+        self._leverage = (
+            in_class * np.bincount(self._classes, weights**2, count)[self._donor_classes]
+        )
+        self._draws = in_class * np.bincount(self._classes, weights > 0, count)[self._donor_classes]
+
+    def allowance(self, values: Floats, donor_values: Floats) -> float:
+        """The gap that chance can explain between the totals of `values` and `donor_values`.
+
+        A rare amount is lumpy: one draw of it may be many expected standard errors. So the error
+        seen in the draws counts too, with no amount taken as larger than the donor could supply.
+        """
+        expected = weighted_sum(donor_values**2, self._leverage)
+        possible = np.zeros(self._donor_classes.max() + 1)
+        np.maximum.at(possible, self._donor_classes, np.abs(donor_values))
+        seen = np.minimum(np.abs(values), possible[self._classes]) * self._weights
+        return STANDARD_ERRORS * float(np.sqrt(max(expected, weighted_sum(seen, seen))))
+
+    def expected_draws(self, donor_values: Floats) -> float:
+        return weighted_sum(donor_values != 0, self._draws)
