@@ -1,0 +1,49 @@
+"""What a donor's size, weights and amounts can plausibly be."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.errors import InputError, name_some
+from taxfuse.sources.aging import returns_filed
+from taxfuse.stages import Notes
+
+MOST_RETURNS = 5_000_000
+NATIONAL_WEIGHT = (0.75, 1.5)
+"""The weights of a national donor sum to this much of the returns that SOI counts."""
+
+LARGEST_AMOUNT = 1e11
+LARGEST_BY_ITEM = {"home_mortgage_interest": 1e7}
+
+
+def scope(weights: pd.Series, year: int, label: str, column: str) -> Literal["national", "partial"]:
+    """Whether the weights stand for the nation. They cannot stand for more."""
+    share = weights.sum() / returns_filed(year)
+    if share > NATIONAL_WEIGHT[1]:
+        raise InputError(
+            f"{label}: column {column} adds up, over all rows, to {share:,.1f} times the returns "
+            f"filed for {year}. Check whether the weights are 100 times too large."
+        )
+    return "national" if share >= NATIONAL_WEIGHT[0] else "partial"
+
+
+def replace_impossible(units: pd.DataFrame, items: list[str]) -> Notes:
+    """Give each impossible cell, in place, the median of its item's other amounts of that sign."""
+    replaced = {}
+    for item in items:
+        amounts, largest = units[item].to_numpy(), LARGEST_BY_ITEM.get(item, LARGEST_AMOUNT)
+        impossible = np.abs(amounts) >= largest
+        if not impossible.any():
+            continue
+        for sign in (1, -1):
+            same_sign = np.sign(amounts) == sign
+            possible = amounts[same_sign & ~impossible]
+            typical = np.median(possible) if possible.size else 0.0
+            units.loc[same_sign & impossible, item] = typical
+        replaced[item] = {
+            "rule": f"sizes of ${largest:,.0f} or more take the median of the item's other amounts",
+            "count": int(impossible.sum()),
+            "tax_units": name_some(units.loc[impossible, "tax_unit_id"]),
+        }
+    return replaced

@@ -1,0 +1,54 @@
+"""Choose the donor's reader, and bring the donor to the year of the build."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import h5py
+
+from taxfuse.catalogue.rules import enforce
+from taxfuse.digest import sha256
+from taxfuse.errors import InputError
+from taxfuse.settings import Settings
+from taxfuse.soi.tidy import figures_with
+from taxfuse.sources.aging import age, check_year
+from taxfuse.sources.donor import synthetic
+from taxfuse.sources.donor.hdf5 import read_datasets
+from taxfuse.sources.donor.processed import dataset_names, from_arrays
+from taxfuse.stages import Population, Source
+
+
+def load_donor(settings: Settings) -> Population:
+    """The donor that the settings name, aged to their year and within the catalogue's limits."""
+    donor = read_donor(Path(settings.donor), settings) if settings.donor else _synthetic(settings)
+    catalogue, soi = settings.catalogue(), figures_with(settings.soi)
+    check_year(donor, catalogue, soi)
+    aged = age(donor, settings.year, catalogue, soi)
+    limited = enforce(aged.units, catalogue.among(aged.source.items), settings.year)
+    notes = aged.source.notes | {"moved_within_limits": limited}
+    return replace(aged, source=replace(aged.source, notes=notes))
+
+
+def read_donor(path: Path, settings: Settings) -> Population:
+    """A raw or processed PUF, in its own year."""
+    if not path.is_file():
+        raise InputError(f"{path}: the donor must be a file, and there is no such file.")
+    catalogue = settings.catalogue()
+    stored = read_datasets(path, dataset_names(catalogue), settings)
+    source = Source(path.name, stored.year, [], {path.name: sha256(path)}, stored.synthetic)
+    return from_arrays(stored.arrays, source, catalogue)
+
+
+def is_donor_file(path: Path) -> bool:
+    """Whether `read_donor` is the reader for it, judged from its first bytes."""
+    return bool(h5py.is_hdf5(path))
+
+
+def donor_files(settings: Settings) -> list[Path]:
+    """The files that `load_donor` would read."""
+    return [Path(settings.donor)] if settings.donor else []
+
+
+def _synthetic(settings: Settings) -> Population:
+    arrays = synthetic.synthetic_arrays(settings.synthetic_returns, settings.donor_seed)
+    source = Source("Synthetic donor", synthetic.YEAR, [], synthetic=True)
+    return from_arrays(arrays, source, settings.catalogue())

@@ -1,0 +1,181 @@
+"""A processed PUF: one array a variable, over tax units or over persons."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from taxfuse.arrays import Flags, Floats, Ints
+from taxfuse.catalogue import Catalogue, Item
+from taxfuse.catalogue.formula import evaluate, terms
+from taxfuse.errors import InputError, name_some
+from taxfuse.sources.donor.assembly import FOLDED_S_CORPORATIONS, assemble
+from taxfuse.stages import FILING_STATUS, ROLE, Population, Source
+
+ROLE_FLAGS = {role: f"is_tax_unit_{role}" for role in ROLE.categories}
+CLAIMED = "claimed_as_dependent_on_another_return"
+PASS_THROUGH = "partnership_s_corp_income"
+_REQUIRED = (
+    "tax_unit_id",
+    "household_weight",
+    "filing_status",
+    "person_tax_unit_id",
+    "age",
+    *ROLE_FLAGS.values(),
+)
+_OPTIONAL = ("person_id", "is_male", "is_female", CLAIMED, PASS_THROUGH)
+
+
+def dataset_names(catalogue: Catalogue) -> set[str]:
+    """Every dataset that `from_arrays` may use."""
+    formulas = (formula for item in catalogue for formula in _formulas(item))
+    return {*_REQUIRED, *_OPTIONAL, *(name for formula in formulas for name in terms(formula))}
+
+
+def from_arrays(
+    arrays: Mapping[str, NDArray[Any]], source: Source, catalogue: Catalogue
+) -> Population:
+    """The donor in `arrays`. `source` says where they came from; its items are found here."""
+    file = _Datasets.linked(arrays, source.name)
+    amounts = _amounts(file, catalogue)
+    if PASS_THROUGH in arrays and "s_corp_income" not in amounts:
+        amounts["partnership_income"] = file.total(PASS_THROUGH, "person")
+        source = replace(source, folded=FOLDED_S_CORPORATIONS)
+    persons = _persons(file)
+    claimed = file.flag(CLAIMED) & (persons["role"] == "head") if CLAIMED in arrays else False
+    units = pd.DataFrame(
+        {
+            "tax_unit_id": file.unit_ids,
+            "weight": file.numbers("household_weight", file.unit_ids),
+            "filing_status": _filing_status(file),
+            "is_claimed": np.isin(file.unit_ids, file.links[claimed]),
+            **amounts,
+        },
+        copy=False,
+    )
+    return assemble(units, persons, source, catalogue, weight_column="household_weight")
+
+
+@dataclass(frozen=True)
+class _Datasets:
+    """Arrays whose faults are reported by tax unit."""
+
+    arrays: Mapping[str, NDArray[Any]]
+    label: str
+    unit_ids: Ints
+    links: Ints
+    """Each person's tax unit, by id."""
+    unit_rows: Ints
+    """The same, by row."""
+
+    @classmethod
+    def linked(cls, arrays: Mapping[str, NDArray[Any]], label: str) -> "_Datasets":
+        if missing := [name for name in _REQUIRED if name not in arrays]:
+            raise InputError(f"{label}: a processed PUF needs the datasets {name_some(missing)}.")
+        unit_ids, links = (_ids(arrays, n, label) for n in ("tax_unit_id", "person_tax_unit_id"))
+        index = pd.Index(unit_ids)
+        _refuse(label, "tax_unit_id is repeated", unit_ids[index.duplicated()])
+        unit_rows = index.get_indexer(pd.Index(links))
+        _refuse(label, "person_tax_unit_id points to no tax_unit_id", links[unit_rows < 0])
+        return cls(arrays, label, unit_ids, links, unit_rows)
+
+    def sized(self, name: str, owners: Ints) -> NDArray[Any]:
+        values = self.arrays[name]
+        if len(values) != len(owners):
+            raise InputError(
+                f"{self.label}: {name} has {len(values):,} rows where {len(owners):,} are needed. "
+                f"The file has {len(self.unit_ids):,} tax units and {len(self.links):,} persons."
+            )
+        return values
+
+    def numbers(self, name: str, owners: Ints) -> Floats:
+        """A dataset with one number for each of `owners`, the tax unit ids of its rows."""
+        values = _floats(self.sized(name, owners), name, self.label)
+        _refuse(self.label, f"{name} is missing or not a number", owners[~np.isfinite(values)])
+        return values
+
+    def flag(self, name: str) -> Flags:
+        values = self.numbers(name, self.links)
+        _refuse(self.label, f"{name} is neither 0 nor 1", self.links[(values != 0) & (values != 1)])
+        return np.asarray(values == 1)
+
+    def total(self, name: str, grain: str) -> Floats:
+        """Each unit's amount. Length tells the grain, unless there are as many persons as units."""
+        size, units = len(self.arrays[name]), len(self.unit_ids)
+        if size == units and (size != len(self.links) or grain == "tax_unit"):
+            return self.numbers(name, self.unit_ids)
+        return np.bincount(self.unit_rows, self.numbers(name, self.links), units)
+
+
+def _formulas(item: Item) -> tuple[str, ...]:
+    return (*item.processed, item.name) if item.family else ()
+
+
+def _amounts(file: _Datasets, catalogue: Catalogue) -> dict[str, Floats]:
+    amounts = {}
+    for item in catalogue:
+        stored = (f for f in _formulas(item) if all(name in file.arrays for name in terms(f)))
+        if formula := next(stored, None):
+            totals = {name: file.total(name, item.grain) for name in terms(formula)}
+            amounts[item.name] = evaluate(formula, totals)
+    return amounts
+
+
+def _persons(file: _Datasets) -> pd.DataFrame:
+    flags = np.array([file.flag(name) for name in ROLE_FLAGS.values()])
+    names, roles = ", ".join(ROLE_FLAGS.values()), flags.sum(axis=0)
+    _refuse(file.label, f"a person has no role ({names})", file.links[roles == 0])
+    _refuse(file.label, f"a person has more than one role ({names})", file.links[roles > 1])
+    ids = np.arange(1, len(file.links) + 1)
+    if "person_id" in file.arrays:
+        file.sized("person_id", file.links)
+        ids = _ids(file.arrays, "person_id", file.label)
+    return pd.DataFrame(
+        {
+            "person_id": ids,
+            "tax_unit_id": file.links,
+            "role": pd.Categorical.from_codes(flags.argmax(axis=0), dtype=ROLE),
+            "age": np.floor(file.numbers("age", file.links).clip(-1, 999)).astype(np.int16),
+            "is_female": _is_female(file),
+        }
+    )
+
+
+def _is_female(file: _Datasets) -> Flags:
+    stored = [name for name in ("is_female", "is_male") if name in file.arrays]
+    if not stored:
+        raise InputError(f"{file.label}: a processed PUF needs the dataset is_male or is_female.")
+    said = [file.flag(name) ^ (name == "is_male") for name in stored]
+    _refuse(file.label, "is_male and is_female disagree", file.links[said[0] != said[-1]])
+    return np.asarray(said[0])
+
+
+def _filing_status(file: _Datasets) -> pd.Categorical:
+    codes, labels = pd.factorize(file.sized("filing_status", file.unit_ids), use_na_sentinel=False)
+    names = pd.Index(np.asarray(labels).astype("S")).str.decode("latin-1").str.strip().str.lower()
+    known = FILING_STATUS.categories.get_indexer(names)
+    return pd.Categorical.from_codes(known[codes], dtype=FILING_STATUS)
+
+
+def _floats(values: NDArray[Any], name: str, label: str) -> Floats:
+    """Text that is not a number becomes NaN, so that no library error can quote it."""
+    if values.dtype.kind in "SO":
+        values = np.asarray(pd.to_numeric(values.astype(object), errors="coerce"))
+    if values.dtype.kind not in "biuf":
+        raise InputError(f"{label}: {name} does not hold numbers.")
+    return values.astype(float, copy=False)
+
+
+def _ids(arrays: Mapping[str, NDArray[Any]], name: str, label: str) -> Ints:
+    ids = _floats(arrays[name], name, label)
+    if (bad := np.flatnonzero(~(np.abs(ids) <= 2**53) | (ids != np.floor(ids)))).size:
+        raise InputError(f"{label}: {name} is not a whole number in rows {name_some(bad + 1)}.")
+    return ids.astype(np.int64)
+
+
+def _refuse(label: str, fault: str, unit_ids: Ints) -> None:
+    if unit_ids.size:
+        raise InputError(f"{label}: {fault} in tax units {name_some(pd.unique(unit_ids))}.")
