@@ -88,7 +88,7 @@ class Pool:
     household: `household_id`, `source_household_id`, `channel`, `design_weight`, `state_fips`.
     tax_unit: those but `source_household_id`, with `tax_unit_id`, `source_tax_unit_id`,
         `source_weight` (before the split between channels), `size_class` (0 outside the top
-        tail), `filing_status`, `is_filer`, `is_claimed`, `agi` and a total for every item of the catalogue.
+        tail), `filing_status`, `is_filer`, `is_claimed`, `agi` and a total for every item.
     person: `person_id`, `tax_unit_id`, `household_id`, `source_person_id`, the survey's other
         person columns, and every item of person grain.
 

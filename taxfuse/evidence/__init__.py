@@ -1,24 +1,13 @@
 """`evidence`: aggregates that show how the pool compares with its sources and with SOI."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
-
-import numpy as np
 import pandas as pd
 
-from taxfuse.arrays import Floats, leg, weighted_sum
-from taxfuse.catalogue import Catalogue
 from taxfuse.evidence.income import bands, income_figures, states
-from taxfuse.evidence.legs import legs
+from taxfuse.evidence.legs import item_legs
 from taxfuse.evidence.wages import wage_figures, wage_pairs, wage_percentiles
 from taxfuse.evidence.weighted import Weighted, filers
-from taxfuse.frames.predictors import has_earnings
-from taxfuse.frames.rank import rank_share
-from taxfuse.pool.legs import FEWEST_DONORS_SHOWN, can_be_shown, clone_weights, leg_total
-from taxfuse.pool.tail import MILLION, TOP_BAND_FLOOR, band_label, state_excess
 from taxfuse.settings import Settings
-from taxfuse.soi import by_band, figures
-from taxfuse.soi.series import series_values
+from taxfuse.soi import figures
 from taxfuse.stages import Calibration, Draws, Evidence, Frame, Pool
 
 
@@ -47,7 +36,7 @@ def evidence(
     return Evidence(
         headline=pd.DataFrame(headline, columns=columns),
         bands=bands(files, soi_year),
-        legs=legs(files, clone_predictions.units, finalized_export, settings.catalogue()),
+        legs=item_legs(files, clone_predictions.units, finalized_export, settings.catalogue()),
         wages=wage_percentiles(pairs, files["pool"].weights),
         states=states(files, calibrated_weights.targets),
     )

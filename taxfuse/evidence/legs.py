@@ -9,7 +9,7 @@ from taxfuse.pool.legs import can_be_shown, clone_weights, leg_total
 from taxfuse.stages import Pool
 
 
-def legs(
+def item_legs(
     files: dict[str, Weighted], raw: pd.DataFrame, pool: Pool, catalogue: Catalogue
 ) -> pd.DataFrame:
     donors = files["donor"].units
