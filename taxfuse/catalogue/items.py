@@ -278,7 +278,7 @@ ITEMS = (
         signed=True,
         in_agi="income",
         puf="OTHER_INCOME",
-        policyengine="miscellaneous_income",
+        policyengine="other_net_gain",
         taxcalc=("e01200",),
     ),
     Item(
@@ -329,7 +329,7 @@ ITEMS = (
         asec="SS_VAL",
         cps="e02400",
         soi=("total_social_security",),
-        policyengine="social_security_retirement",
+        policyengine="social_security_retirement_reported",
         taxcalc=("e02400",),
     ),
     Item(
@@ -577,7 +577,6 @@ ITEMS = (
         income_limit=50_000,
         asec="PAW_VAL",
         cps="tanf_ben",
-        policyengine="tanf_reported",
         taxcalc=("tanf_ben",),
     ),
     Item(

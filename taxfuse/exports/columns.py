@@ -22,13 +22,18 @@ def taxcalc_columns(catalogue: Catalogue) -> dict[str, list[str]]:
     return columns
 
 
-def policyengine_columns(catalogue: Catalogue, grain: str) -> dict[str, list[str]]:
-    """Item names by variable, for the person or the tax unit table."""
+def policyengine_columns(catalogue: Catalogue, entity: str) -> dict[str, list[str]]:
+    """Item names by variable of one entity: the tax unit's if any of its items has that grain."""
     columns: dict[str, list[str]] = {}
     for item in catalogue:
-        if item.policyengine is not None and item.grain == grain:
+        if item.policyengine is not None:
             columns.setdefault(item.policyengine, []).append(item.name)
-    return columns
+    of_units = {item.policyengine for item in catalogue if item.grain == "tax_unit"}
+    return {
+        variable: names
+        for variable, names in columns.items()
+        if entity == ("tax_unit" if variable in of_units else "person")
+    }
 
 
 def _taxcalc_amounts() -> set[str]:
