@@ -49,7 +49,7 @@ class Release:
     def read(self, name: str) -> bytes:
         """The content of one file."""
         with self._open(name) as file:
-            content = file.read()
+            content: bytes = file.read()
         self._check(name, hashlib.sha256(content).hexdigest())
         return content
 

@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 
 from taxfuse.stages import Calibration
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def write_csv(table: pd.DataFrame, path: Path) -> None:
@@ -18,7 +18,7 @@ def write_csv(table: pd.DataFrame, path: Path) -> None:
 
 
 def _as_text(cell: object) -> object:
-    runs = isinstance(cell, str) and cell.lstrip(" ").startswith(_FORMULA_STARTS)
+    runs = isinstance(cell, str) and cell.lstrip().startswith(_FORMULA_STARTS)
     return f"'{cell}" if runs else cell
 
 

@@ -1,4 +1,4 @@
-"""The look of every chart. Each is drawn at a phone's width, and the page sets them side by side."""
+"""The look of every chart. Each is as wide as a phone, and the page sets them side by side."""
 
 import io
 import re
@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
@@ -22,6 +21,7 @@ ROW_HEIGHT = 17
 TWO_LINE_ROW_HEIGHT = 23
 LABEL_CHARACTERS = 27
 TOP_MARGIN, BOTTOM_MARGIN = 8, 36
+SOFT = "#566170"
 
 
 @dataclass(frozen=True)
@@ -75,15 +75,15 @@ def style() -> AbstractContextManager[None]:
                 "text.parse_math": False,
                 "font.size": 10.5,
                 "text.color": "#2b3440",
-                "axes.labelcolor": "#566170",
+                "axes.labelcolor": SOFT,
                 "axes.edgecolor": "#b4bcc6",
                 "axes.spines.top": False,
                 "axes.spines.right": False,
                 "axes.grid": True,
                 "axes.axisbelow": True,
                 "grid.color": "#e6e9ee",
-                "xtick.color": "#566170",
-                "ytick.color": "#566170",
+                "xtick.color": SOFT,
+                "ytick.color": SOFT,
                 "xtick.major.size": 0,
                 "ytick.major.size": 0,
                 "lines.markersize": 5,
@@ -160,7 +160,7 @@ def finish(plot: Axes, title: str, series: Sequence[str]) -> Chart:
     figure = plot.get_figure(root=True)
     assert figure is not None
     no_metadata = dict.fromkeys(("Creator", "Date", "Format", "Type"))
-    FigureCanvasSVG(figure).print_svg(text, metadata=no_metadata)
+    figure.savefig(text, format="svg", metadata=no_metadata)
     # Inside a page the prolog and namespaces are needless, and the groups' ids would repeat.
     body = re.sub(r'<g id="[^"]*"', "<g", text.getvalue().split("<svg", 1)[1].split(">", 1)[1])
     height = figure.get_figheight() * POINTS_PER_INCH

@@ -5,6 +5,7 @@ import math
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.transforms import blended_transform_factory
 
 from taxfuse.release.wording import dollars, number
 from taxfuse.report import canvas
@@ -142,15 +143,15 @@ def _histogram(values: pd.DataFrame, title: str, xlabel: str) -> Chart:
 
 def _ratios(plot: Axes, values: dict[str, pd.Series], every: int = 1) -> None:
     canvas.log_axis(plot, "x", _RATIOS[::every], lambda tick: f"{tick:g}")
-    plot.axvline(1, color="#566170", linewidth=0.9)
+    plot.axvline(1, color=canvas.SOFT, linewidth=0.9)
     canvas.dots(plot, values)
 
 
 def _beside(plot: Axes, texts: list[str]) -> None:
     """A column of figures to the right of the rows."""
+    edge = blended_transform_factory(plot.figure.transSubfigure, plot.transData)
     for row, text in enumerate(texts):
-        place = {"xycoords": ("figure fraction", "data"), "ha": "right", "va": "center"}
-        plot.annotate(text, (0.995, row), color="#566170", annotation_clip=False, **place)
+        plot.text(0.995, row, text, transform=edge, color=canvas.SOFT, ha="right", va="center")
 
 
 def _in_parts(table: pd.DataFrame, noun: str) -> list[tuple[str, pd.DataFrame]]:

@@ -1,11 +1,13 @@
 """The comparisons that the page's charts, tables and sentences share."""
 
+from collections.abc import Callable
+
 import numpy as np
 import pandas as pd
 
 from taxfuse.release.wording import dollars, number, percent
 
-_UNITS = {"dollars": dollars, "share": percent}
+_UNITS: dict[str, Callable[[float], str]] = {"dollars": dollars, "share": percent}
 
 
 def ratio(values: pd.Series, reference: pd.Series | float) -> pd.Series:

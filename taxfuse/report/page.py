@@ -7,12 +7,13 @@ from taxfuse.arrays import effective_sample_size
 from taxfuse.release.manifest import Manifest
 from taxfuse.release.wording import dollars, number, percent
 from taxfuse.report import canvas, charts
-from taxfuse.report.figures import headline, in_unit, target_errors
+from taxfuse.report.figures import headline, in_unit
 from taxfuse.report.weaknesses import weaknesses
 from taxfuse.stages import Calibration, Evidence
 
 WORST_TARGETS = 8
 
+_TARGET_COLUMNS = ["name", "value", "after", "error_before", "error_after"]
 _TEMPLATES = Environment(
     loader=PackageLoader("taxfuse.report"),
     autoescape=True,
@@ -33,7 +34,7 @@ def render(
 ) -> str:
     """The report's HTML. Of `household` it shows only the spread of the design weights."""
     design, final = household["design_weight"], calibration.weights["weight"]
-    targets = calibration.targets.assign(error=lambda table: target_errors(table, "after"))
+    targets = calibration.targets.reindex(columns=_TARGET_COLUMNS)  # an unfitted file lacks some
     with canvas.style():
         drawn = {
             "income": [*charts.distribution(evidence.bands), *charts.against_soi(evidence.bands)],
@@ -42,7 +43,7 @@ def render(
             "states": charts.states(evidence.states),
             "weights": [*charts.weights(design, final), *charts.fit(targets)],
         }
-    worst_targets = targets.sort_values("error", key=abs, ascending=False).head(WORST_TARGETS)
+    worst_targets = targets.sort_values("error_after", key=abs, ascending=False)[:WORST_TARGETS]
     return _TEMPLATES.get_template("report.html").render(
         manifest=manifest,
         charts=drawn,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from taxfuse.release.wording import dollars, percent
-from taxfuse.report.figures import leg_name, ratio, target_errors
+from taxfuse.report.figures import leg_name, ratio
 from taxfuse.stages import Evidence
 
 LARGE_LEG = 10e9
@@ -69,6 +69,6 @@ def _states(states: pd.DataFrame) -> Iterator[Weakness]:
 
 
 def _targets(targets: pd.DataFrame) -> Iterator[Weakness]:
-    for target, miss in _worst(targets, target_errors(targets, "after")):
+    for target, miss in _worst(targets, targets["error_after"]):
         text = f"The worst miss among the {len(targets):,} calibration targets."
         yield _miss(miss, target["name"], text, "weights")
