@@ -1,0 +1,89 @@
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import numpy as np
+import pytest
+
+from taxfuse.gates import Gate
+from taxfuse.report.weaknesses import weaknesses
+from taxfuse.stages import Evidence
+from tests.release.stages import DONOR, SURVEY, made_up_stages
+from tests.report.pages import MARKUP, farm, page_of, page_with_markup_everywhere
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.charts, self.links, self.pieces = set(), [], [], []
+        self.feed(path.read_text(encoding="utf-8"))
+        self.text = re.sub(r"\s+", " ", "".join(self.pieces))
+        self.opening = self.text.partition("Where this file is weakest")[0]
+
+    def handle_starttag(self, tag, attrs):
+        self.tags.add(tag)
+        self.charts += [value for name, value in attrs if name == "aria-label"]
+        self.links += [value for name, value in attrs if name.endswith(("href", "src"))]
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    return Page(page_with_markup_everywhere(tmp_path_factory.mktemp("report")))
+
+
+def test_it_opens_with_the_verdict_and_the_synthetic_donor(page):
+    assert "This release passed, with waivers" in page.opening
+    assert "The donor is synthetic" in page.opening
+    assert "not national" not in page.opening
+
+
+def test_it_has_every_chart_and_refers_to_nothing_outside(page):
+    for subject in ("AGI band", "SOI", "above each AGI", "Legs", "wages", "States", "weights"):
+        assert any(subject in title for title in page.charts)
+    assert all(link.startswith(("#", "data:")) for link in page.links)
+
+
+def test_markup_stays_text(page):
+    assert not {"script", "img"} & page.tags
+    assert f"is waived: {MARKUP}" in page.text
+    assert "<b>$x^$</b>" in page.text
+
+
+def test_replicates_give_a_figure_its_uncertainty(page):
+    assert "$15,300B ± $40B" in page.text
+    assert "across 3 replicates" in page.text
+
+
+def test_the_weakest_points_come_largest_first():
+    stages = made_up_stages()
+    found = weaknesses(stages["evidence"], stages["calibrated_weights"].targets)
+    assert [(weakness.figure, weakness.subject) for weakness in found] == [
+        ("-75.0%", "Farm operations income, losses"),
+        ("-23.0%", "farm, CO"),
+        ("19.0%", "Top incomes in WY"),
+        ("-15.0%", "Farm operations income, losses"),
+        ("-12.0%", "Returns with AGI $10M and up"),
+    ]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_failed_partial_build_with_no_figures_still_has_a_report(tmp_path):
+    survey = replace(SURVEY, scope="partial", has_states=False)
+    stages = made_up_stages(survey, replace(DONOR, synthetic=False))
+    nulls = {
+        name: table.assign(**dict.fromkeys(table.select_dtypes(float), np.nan))
+        for name, table in vars(stages["evidence"]).items()
+    }
+    stages["evidence"] = Evidence(**nulls | {"states": nulls["states"][:0]})
+    calibration = stages["calibrated_weights"]
+    stages["calibrated_weights"] = replace(calibration, targets=calibration.targets[["value"]][:0])
+    page = Page(page_of(tmp_path, stages, [Gate("release", farm)]))
+    assert "failed its gates" in page.opening
+    assert "farm failed" in page.opening
+    assert "This file is not national" in page.opening
+    assert "donor is synthetic" not in page.text
+    assert "The survey has no states" in page.text
+    assert not re.search(r"\bnan\b", page.text)
