@@ -1,19 +1,75 @@
 """The survey that the settings name."""
 
+from importlib import import_module
 from pathlib import Path
+from typing import Protocol, cast
 
+from taxfuse.errors import InputError
 from taxfuse.settings import Settings
+from taxfuse.soi.tidy import figures_with
+from taxfuse.sources.aging import age
+from taxfuse.sources.checks import check_population
 from taxfuse.sources.survey import cps
 from taxfuse.sources.survey.sample import sample_households
+from taxfuse.sources.survey.waves import pool_waves
+from taxfuse.sources.tables import TableFile, tables_in
 from taxfuse.stages import Population
+
+SURVEYS = ("asec", "cps")
+"""The modules of this package that are a `Survey`."""
+
+
+class Survey(Protocol):
+    NAME: str
+
+    def recognises(self, table: TableFile) -> bool: ...
+
+    def read(
+        self, tables: list[TableFile], settings: Settings, year: int | None
+    ) -> list[Population]:
+        """One population for each survey year. A survey that can age itself does so, to `year`."""
 
 
 def load_survey(settings: Settings) -> Population:
     """The survey at `settings.year`, cut to `settings.sample` of its households."""
-    population = cps.read(settings, settings.year)
-    return sample_households(population, settings.sample, settings.seed)
+    waves = read_waves(settings, settings.year)
+    soi = figures_with(map(Path, settings.soi))
+    pooled = pool_waves([age(wave, settings.year, settings.catalogue(), soi) for wave in waves])
+    return sample_households(pooled, settings.sample, settings.seed)
+
+
+def read_waves(settings: Settings, year: int | None = None) -> list[Population]:
+    """Each of the survey's years, checked. Without a `year`, none is aged."""
+    survey, tables = _identify(settings)
+    waves = survey.read(tables, settings, year)
+    for wave in waves:
+        check_population(wave, ", ".join(wave.source.files))
+    return waves
 
 
 def survey_files(settings: Settings) -> list[Path]:
     """Every file that `load_survey` reads."""
-    return cps.files()
+    _, tables = _identify(settings)
+    return list(dict.fromkeys(table.path for table in tables)) or cps.files()
+
+
+def _identify(settings: Settings) -> tuple[Survey, list[TableFile]]:
+    if not settings.survey:
+        return cps, []
+    found = [_survey_in(Path(path).expanduser()) for path in settings.survey]
+    if len(names := sorted({survey.NAME for survey, _ in found})) > 1:
+        raise InputError(f"{' and '.join(names)} cannot be pooled: {', '.join(settings.survey)}.")
+    return found[0][0], list(dict.fromkeys(table for _, tables in found for table in tables))
+
+
+def _survey_in(path: Path) -> tuple[Survey, list[TableFile]]:
+    surveys = [cast(Survey, import_module(f"{__package__}.{name}")) for name in SURVEYS]
+    tables = tables_in(path)
+    for survey in surveys:
+        if recognised := list(filter(survey.recognises, tables)):
+            return survey, recognised
+    known = " or ".join(survey.NAME for survey in surveys)
+    raise InputError(
+        f"{path} is not a survey: it has no table with the columns of {known}."
+        " An ASEC person file has a header with PH_SEQ, A_LINENO and A_AGE."
+    )

@@ -2,9 +2,8 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from taxfuse.errors import InputError
+from taxfuse.seeds import generator
 from taxfuse.stages import Population
 
 
@@ -13,11 +12,12 @@ def sample_households(population: Population, share: float, seed: int) -> Popula
     if share == 1:
         return population
     units, persons, source = population.units, population.persons, population.source
-    households = units.drop_duplicates("household_id")
+    households = units.loc[units["weight"] > 0, ["household_id", "weight"]].drop_duplicates()
     size = round(share * len(households))
     if size == 0:
         raise InputError(f"A sample of {share:g} keeps none of the {len(households):,} households.")
-    kept = households.iloc[np.random.default_rng(seed).choice(len(households), size, replace=False)]
+    chosen = generator(seed, "sample").choice(len(households), size, replace=False)
+    kept = households.iloc[chosen]
     factor = float(households["weight"].sum() / kept["weight"].sum())
 
     units = units[units["household_id"].isin(kept["household_id"])].reset_index(drop=True)

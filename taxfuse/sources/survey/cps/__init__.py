@@ -1,5 +1,5 @@
 """The CPS file inside the `taxcalc` package: three pooled ASEC years, already in tax units."""
 
-from taxfuse.sources.survey.cps.reader import files, read
+from taxfuse.sources.survey.cps.reader import NAME, files, read, recognises
 
-__all__ = ["files", "read"]
+__all__ = ["NAME", "files", "read", "recognises"]

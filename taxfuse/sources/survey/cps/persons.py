@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from taxfuse.arrays import Ints
+from taxfuse.catalogue.items import WORKING_AGE
 from taxfuse.stages import ROLE, Notes
 
 COLUMNS = (
@@ -11,7 +12,6 @@ COLUMNS = (
     "elderly_dependents",
 )  # fmt: skip
 JOINT = 2
-YOUNGEST_ADULT = 15
 # The first and last age that a dependent in each of the file's age groups is given.
 AGE_GROUPS = np.array([(0, 5), (6, 12), (13, 16), (17, 17), (18, 20), (21, 23), (65, 84)])
 
@@ -27,7 +27,7 @@ def expand(records: pd.DataFrame) -> pd.DataFrame:
     head, spouse = records["age_head"].to_numpy(), records["age_spouse"].to_numpy()
     age = np.empty(len(unit), np.int8)
     age[role == 0] = head
-    age[role == 1] = np.where(spouse < YOUNGEST_ADULT, head, spouse)[joint]
+    age[role == 1] = np.where(spouse < WORKING_AGE, head, spouse)[joint]
     age[role == 2] = _dependent_ages(records)
     return pd.DataFrame(
         {"unit": unit, "role": pd.Categorical.from_codes(role, dtype=ROLE), "age": age}
@@ -37,7 +37,7 @@ def expand(records: pd.DataFrame) -> pd.DataFrame:
 def quirks(records: pd.DataFrame) -> Notes:
     """Where the file contradicts itself or surprises, the rule that settles it, and how often."""
     counted = records["nu18"] + records["n1820"] + records["n21"]
-    young_spouse = (records["MARS"] == JOINT) & (records["age_spouse"] < YOUNGEST_ADULT)
+    young_spouse = (records["MARS"] == JOINT) & (records["age_spouse"] < WORKING_AGE)
     return {
         "age_counts_disagree_with_size": {
             "units": int((counted != records["XTOT"]).sum()),
@@ -48,7 +48,7 @@ def quirks(records: pd.DataFrame) -> Notes:
             "rule": "The age is unrecorded, so the spouse takes the head's.",
         },
         "head_under_15": {
-            "units": int((records["age_head"] < YOUNGEST_ADULT).sum()),
+            "units": int((records["age_head"] < WORKING_AGE).sum()),
             "rule": "A child whom nobody claims stays a unit of one, at the recorded age.",
         },
     }
@@ -67,7 +67,7 @@ def _dependents_by_age_group(records: pd.DataFrame) -> Ints:
     """`nu06`, `nu13` and `n24` count dependents; `nu18` and `n21` count the filers too."""
     joint = records["MARS"] == JOINT
     head, spouse = records["age_head"], records["age_spouse"]
-    filers_under_18 = (head < 18).astype(int) + (joint & spouse.between(YOUNGEST_ADULT, 17))
+    filers_under_18 = (head < 18).astype(int) + (joint & spouse.between(WORKING_AGE, 17))
     filers_from_21 = (head >= 21).astype(int) + (joint & (spouse >= 21))
     dependents = records["XTOT"] - 1 - joint
     up_to_group = np.column_stack(

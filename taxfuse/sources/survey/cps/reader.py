@@ -12,8 +12,10 @@ from taxfuse.errors import InputError, name_some
 from taxfuse.law import taxcalc_file
 from taxfuse.settings import Settings
 from taxfuse.sources.survey.cps import growth, persons
+from taxfuse.sources.tables import TableFile, columns_among
 from taxfuse.stages import FILING_STATUS, Notes, Population, Source
 
+NAME = "Tax-Calculator CPS"
 RECORDS_FILE = "cps.csv.gz"
 WEIGHTS_FILE = "cps_weights.csv.gz"
 KEYS = ("RECID", "FLPDYR", "h_seq", "fips", "DSI")
@@ -25,7 +27,22 @@ def files() -> list[Path]:
     return [taxcalc_file(name) for name in (RECORDS_FILE, WEIGHTS_FILE, growth.FACTORS_FILE)]
 
 
-def read(settings: Settings, year: int) -> Population:
+def recognises(table: TableFile) -> bool:
+    telltale = [*KEYS, "tanf_ben"]
+    return columns_among(table, telltale) == telltale
+
+
+def read(tables: list[TableFile], settings: Settings, year: int | None) -> list[Population]:
+    hashes = {path.name: sha256(path) for path in files()}
+    if changed := [table for table in tables if sha256(table.path) != hashes[RECORDS_FILE]]:
+        raise InputError(
+            f"{name_some(changed)} differs from the CPS file in the installed taxcalc package,"
+            " whose weights fit no other copy."
+        )
+    return [_population(settings, year or growth.DATA_YEAR, hashes)]
+
+
+def _population(settings: Settings, year: int, hashes: dict[str, str]) -> Population:
     formulas = {item.name: item.cps for item in settings.catalogue() if item.cps}
     records = _records(_amount_columns(settings.catalogue().among(formulas)), year)
     households = records.groupby("household_id")["weight"]
@@ -43,10 +60,10 @@ def read(settings: Settings, year: int) -> Population:
         }
     )
     source = Source(
-        name="Tax-Calculator CPS",
+        name=NAME,
         year=year,
         items=list(formulas),
-        files={path.name: sha256(path) for path in files()},
+        files=hashes,
         records_sex=False,
         has_states=True,
         notes={**_weight_note(records, units), **persons.quirks(records)},
