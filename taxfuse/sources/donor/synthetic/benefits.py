@@ -12,20 +12,31 @@ from taxfuse.sources.donor.synthetic.cells import YEAR
 from taxfuse.sources.donor.synthetic.filers import Filers
 
 LARGEST_BENEFIT = 54_660  # twelve months for a worker who retired at 70 in 2023
+LARGEST_UNEMPLOYMENT_BENEFIT = 35_000
 PARTLY_TAXED_PENSIONS = 0.35
 
 
 def social_security(filers: Filers) -> Floats:
     cells = filers.cells("total_social_security")
     held = cells.choose(filers.score({"retired": 4.5, "no_income": 2, "claimed": -1}))
-    sizes = filers.sizes(0.33, {"joint": 0.5, "retired": 0.3})
+    sizes = filers.sizes(0.42, {"joint": 0.45, "retired": 0.3})
     return np.rint(cells.fit(held * sizes, LARGEST_BENEFIT * (1 + filers.traits["joint"])))
+
+
+def unemployment(filers: Filers, units: pd.DataFrame) -> Floats:
+    cells = filers.cells("unemployment")
+    score = filers.score({"retired": -1.0, "wealth": -0.2, "enterprise": -0.2, "claimed": -1.0})
+    held = cells.choose(score + 2 * (units["employment_income"].to_numpy() > 0), filers.agi != 0)
+    income = np.where(filers.agi > 0, 0.85 * filers.agi, np.inf)
+    limit = np.minimum(income, LARGEST_UNEMPLOYMENT_BENEFIT)
+    return np.ceil(cells.fit(held * filers.sizes(0.8, {}), limit))
 
 
 def exempt_interest(filers: Filers) -> Floats:
     cells = filers.cells("tax_exempt_interest")
     held = cells.choose(filers.score({"wealth": 1.6, "size": 0.2}), filers.agi != 0)
-    return np.ceil(cells.fit(held * filers.sizes(1.5, {"wealth": 0.5, "size": 0.7})))
+    sizes = held * filers.sizes(1.5, {"wealth": 0.5, "size": 0.7})
+    return np.ceil(cells.fit(sizes, 20_000 + np.abs(filers.agi)))
 
 
 def untaxed_pensions(filers: Filers, units: pd.DataFrame) -> Floats:

@@ -43,6 +43,7 @@ class Cells:
         band, weight = self.band[rows], self.weight[rows]
         in_band = np.bincount(band, weight, len(self.returns))
         ahead = np.cumsum(weight) - weight / 2 - (np.cumsum(in_band) - in_band)[band]
+        ahead[np.diff(band, prepend=-1) > 0] = 0  # however small a count is, it gets one holder
         chosen = np.zeros(len(score), bool)
         chosen[rows[ahead < self.returns[band]]] = True
         return chosen

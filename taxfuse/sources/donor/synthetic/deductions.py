@@ -11,7 +11,11 @@ from taxfuse.sources.donor.synthetic.filers import Filers
 
 TAX_DEDUCTION_LIMIT = 10_000
 MEDICAL_FLOOR = 0.075
-_LIFTING_ROUNDS = 4
+LARGEST_SHARE_OF_AGI = 0.5
+ALWAYS_POSSIBLE = 400_000
+"""No deduction starts above both this amount and that share."""
+MARGIN_OVER_STANDARD = 1.15
+_LIFTING_ROUNDS = 10
 
 # For each: the spread of its size, who tends to have it, and for whom it is larger.
 DEDUCTIONS: dict[str, tuple[float, dict[str, float], dict[str, float]]] = {
@@ -20,7 +24,7 @@ DEDUCTIONS: dict[str, tuple[float, dict[str, float], dict[str, float]]] = {
     "home_mortgage_interest": (0.5, {"owner": 2.0, "retired": -1.5}, {"age": -0.15}),
     "investment_interest_expense": (1.6, {"wealth": 1.0, "size": 0.4}, {"size": 1.0}),
     "charitable_cash_donations": (1.3, {"giver": 1.5}, {"size": 1.0, "age": 0.2, "giver": 0.2}),
-    "charitable_non_cash_donations": (1.6, {"giver": 1.0}, {"size": 1.2, "wealth": 0.3}),
+    "charitable_non_cash_donations": (1.5, {"giver": 1.0}, {"size": 1.0, "wealth": 0.2}),
     "medical_expenses": (0.7, {"retired": 1.5, "owner": -0.4}, {"retired": 0.5}),
 }
 
@@ -34,13 +38,14 @@ def deductions(filers: Filers, units: pd.DataFrame, itemizes: Flags) -> dict[str
     """Each meets SOI by band, and together they mostly beat the standard deduction."""
     filers.traits["owner"], filers.traits["giver"] = filers.noise(), filers.score({"age": 0.2})
     cells = {name: filers.cells(CATALOGUE[name].soi[0], table="2.1") for name in DEDUCTIONS}
+    limit = np.maximum(LARGEST_SHARE_OF_AGI * filers.agi, ALWAYS_POSSIBLE)
     amounts = {}
     for name, (spread, held_by, larger_for) in DEDUCTIONS.items():
         held = cells[name].choose(filers.score(held_by), itemizes)
-        amounts[name] = cells[name].fit(held * filers.sizes(spread, larger_for))
+        amounts[name] = cells[name].fit(held * filers.sizes(spread, larger_for), limit)
     standard = _standard_deduction(units)
     for _ in range(_LIFTING_ROUNDS):
-        lift = np.clip(ratio(1.05 * standard, _allowed(filers, amounts)), 1, 1.5)
+        lift = np.clip(ratio(MARGIN_OVER_STANDARD * standard, _allowed(filers, amounts)), 1, 1.5)
         for name, sizes in amounts.items():
             lifted, own = sizes * lift, cells[name]
             amounts[name] = lifted * ratio(own.amount, own.sum(lifted))[own.band]

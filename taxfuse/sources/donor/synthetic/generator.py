@@ -5,11 +5,11 @@ import pandas as pd
 
 from taxfuse.arrays import Floats
 from taxfuse.catalogue import CATALOGUE
-from taxfuse.catalogue.agi import CAPITAL_LOSS_LIMIT, self_employment_tax_deduction
+from taxfuse.catalogue.agi import CAPITAL_LOSS_LIMIT, agi, self_employment_tax_deduction
 from taxfuse.catalogue.rules import enforce
 from taxfuse.sources.donor.synthetic import benefits, income, parts
 from taxfuse.sources.donor.synthetic.adjustments import ADJUSTMENTS, adjustments
-from taxfuse.sources.donor.synthetic.cells import YEAR
+from taxfuse.sources.donor.synthetic.cells import YEAR, published
 from taxfuse.sources.donor.synthetic.deductions import deductions, itemizers
 from taxfuse.sources.donor.synthetic.filers import Filers
 from taxfuse.sources.donor.synthetic.layout import Arrays, to_arrays
@@ -30,6 +30,8 @@ def synthetic_arrays(returns: int = 210_000, seed: int = 0, top_tail: float = 1.
     filers = Filers(*sample_design(returns), rng)
     units = households(filers).assign(weight=filers.weight)
     _add_income(filers, units)
+    enforce(units, CATALOGUE.among(units.columns), YEAR)
+    _return_strays(filers, units)
     itemizes = itemizers(filers)
     units = units.assign(**deductions(filers, units, itemizes))
     units = units.assign(**parts.unpublished_items(filers, units, itemizes))
@@ -54,6 +56,8 @@ def _add_income(filers: Filers, units: pd.DataFrame) -> None:
 
     net = benefits.income_before_benefits(filers, units)
     settle(net)
+    units["unemployment_compensation"] = unemployment = benefits.unemployment(filers, units)
+    net -= unemployment
     losses = benefits.capital_losses(filers, units)
     net -= np.maximum(losses, -CAPITAL_LOSS_LIMIT / (1 + filers.traits["separate"]))
     for name, amounts in adjustments(filers, units).items():
@@ -66,8 +70,15 @@ def _add_income(filers: Filers, units: pd.DataFrame) -> None:
     parts.split_gains(filers, units, losses)
 
 
-def _stretch_top(units: pd.DataFrame, agi: Floats, factor: float) -> None:
-    excess_share = 1 - TOP_TAIL_STARTS / np.maximum(agi, TOP_TAIL_STARTS)
+def _return_strays(filers: Filers, units: pd.DataFrame) -> None:
+    """The few returns that balancing left outside their band return to it through other income."""
+    reached = agi(units, CATALOGUE, YEAR)
+    strayed = published(reached, filers.weight, "agi").band != filers.cells("agi").band
+    units["other_income"] += np.rint(strayed * (filers.agi - reached))
+
+
+def _stretch_top(units: pd.DataFrame, incomes: Floats, factor: float) -> None:
+    excess_share = 1 - TOP_TAIL_STARTS / np.maximum(incomes, TOP_TAIL_STARTS)
     for item in CATALOGUE.among(units.columns):
-        if item.name not in (*ADJUSTMENTS, "social_security"):
+        if item.name not in (*ADJUSTMENTS, "social_security", "unemployment_compensation"):
             units[item.name] = np.rint(units[item.name] * (1 + (factor - 1) * excess_share))

@@ -1,14 +1,22 @@
 """Income, balanced so that returns add up to their AGI and bands to their published totals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from taxfuse.arrays import Flags, Floats, Ints
-from taxfuse.sources.donor.synthetic.cells import Cells, ratio
+from taxfuse.soi import by_band
+from taxfuse.sources.donor.synthetic.cells import YEAR, Cells, ratio
 from taxfuse.sources.donor.synthetic.filers import Filers
-from taxfuse.sources.donor.synthetic.legs import LAST_RESORTS, LEGS, Leg
+from taxfuse.sources.donor.synthetic.legs import LAST_RESORTS, LEGS, UNLISTED, Leg
+
+UNLISTED_PER_PARTNERSHIP_LOSS = 0.3
+_INCOME_OUTSIDE_LEGS = (
+    ("unemployment", "positive"),
+    ("taxable_social_security", "positive"),
+    ("capital_gains", "negative"),
+)
 
 
 @dataclass
@@ -31,9 +39,10 @@ def give_out(filers: Filers) -> list[Holding]:
         direction = 1 if leg.sign == "positive" else -1
         needed = np.maximum(direction * filers.agi, 0)
         filers.traits["unmet"] = ratio(np.maximum(needed - explained[leg.sign], 0), needed)
-        stranded = (filers.traits["unmet"] == 1) & ((leg.series, leg.sign) in LAST_RESORTS)
+        unexplained = filers.traits["unmet"] == 1
+        stranded = unexplained & ((leg.series, leg.sign) in LAST_RESORTS)
         cells = _cells(filers, leg)
-        score = filers.score(leg.held_by) + 20 * stranded
+        score = filers.score(leg.held_by) + leg.fills_gaps * unexplained + 20 * stranded
         held = cells.choose(score, _eligible(filers, leg, signs)) | stranded
         rows = np.flatnonzero(held)
         sizes = np.maximum(cells.mean() * filers.sizes(leg.spread, leg.larger_for), 1)[rows]
@@ -77,10 +86,21 @@ def _return_factors(gains: Floats, losses: Floats, net: Floats) -> dict[str, Flo
 
 
 def _cells(filers: Filers, leg: Leg) -> Cells:
+    if leg.series == UNLISTED:
+        return _unlisted(filers)
     cells = filers.cells(leg.series, leg.sign)
     if leg.series == "rent_royalty":
         return cells.less(filers.cells("farm_rental", leg.sign))
     return cells
+
+
+def _unlisted(filers: Filers) -> Cells:
+    # Farm rent is listed inside rent and royalties.
+    listed = [(leg.series, leg.sign) for leg in LEGS if leg.series not in (UNLISTED, "farm_rental")]
+    explained = sum(by_band(YEAR, *series)["amount"] for series in (*listed, *_INCOME_OUTSIDE_LEGS))
+    rest = np.maximum((by_band(YEAR, UNLISTED)["amount"] - explained).to_numpy(), 0)
+    owners = filers.cells("partnership", "negative")
+    return replace(owners, returns=UNLISTED_PER_PARTNERSHIP_LOSS * owners.returns, amount=rest)
 
 
 def _eligible(filers: Filers, leg: Leg, signs: dict[str, Ints]) -> Flags:

@@ -9,7 +9,7 @@ from taxfuse.sources.donor.synthetic.filers import Filers
 
 LAST_PUBLISHED = 2015
 LARGEST_TUITION_DEDUCTION = 4_000
-ACTIVE_PARTNERS = 0.4
+ACTIVE_PARTNERS = 0.6
 
 
 def split_dividends(filers: Filers, units: pd.DataFrame) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from taxfuse.arrays import Flags, Floats, Ints
-from taxfuse.sources.donor.synthetic.cells import ratio
+from taxfuse.sources.donor.synthetic.cells import Cells, ratio
 from taxfuse.sources.donor.synthetic.filers import Filers
 from taxfuse.stages import FILING_STATUS
 
@@ -70,13 +70,20 @@ def households(filers: Filers) -> pd.DataFrame:
 
 def _filing_status(filers: Filers) -> pd.Categorical:
     status = pd.Categorical.from_codes(np.zeros(len(filers), int), dtype=FILING_STATUS)
-    for name, slope in (("joint", 0.9), ("head_of_household", 0), ("separate", 0)):
+    for name in ("joint", "separate", "head_of_household"):
         cells = filers.cells("agi", table="1.2", filing_status=name)
-        # In the open bands size varies so much that it would decide alone.
-        score = filers.score({}) + slope * np.clip(filers.traits["size"], -0.4, 0.4)
-        filers.traits[name] = cells.choose(score, status == "single")
+        filers.traits[name] = _tilted_choice(filers, cells, status == "single")
         status[filers.traits[name]] = name
     return status
+
+
+def _tilted_choice(filers: Filers, cells: Cells, among: Flags) -> Flags:
+    """Choose each band's count, bisecting for the lean toward high AGI that meets its total too."""
+    noise, slope = filers.noise(), np.zeros(len(cells.returns))
+    for step in 0.5 ** np.arange(8):
+        chosen = cells.choose(noise + slope[cells.band] * filers.traits["size"], among)
+        slope += 1.5 * step * np.sign(cells.amount - cells.sum(chosen * np.abs(filers.agi)))
+    return chosen
 
 
 def _head_age(filers: Filers, status: pd.Categorical) -> Floats:
@@ -99,7 +106,7 @@ def _aged(filers: Filers) -> Flags:
     share[0] = AGED_SHARE_WITHOUT_AGI
     filers.traits["no_income"] = filers.agi == 0
     score = filers.score({"head_of_household": -0.9, "separate": -0.2, "no_income": 1.5})
-    score += filers.traits["joint"] * _at_agi(filers, (1.1, 1.1, 0.9, 0.6, 0.4, 0.1, 0, 0))
+    score += filers.traits["joint"] * _at_agi(filers, (0.9, 0.8, 0.8, 0.6, 0.4, 0.1, 0, 0))
     return replace(everyone, returns=share * everyone.returns).choose(score)
 
 
