@@ -100,4 +100,4 @@ def _through(published: pd.Series, guide: pd.Series) -> pd.Series:
     """Bend a guide through the published points, spreading each gap evenly over the years."""
     published = published[published.index.isin(guide.index)]
     gaps = np.log(published / guide[published.index])
-    return guide * np.exp(np.interp(guide.index, published.index, gaps))
+    return guide.mul(np.exp(np.interp(guide.index, published.index, gaps)))

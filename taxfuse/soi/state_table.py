@@ -9,6 +9,9 @@ import pandas as pd
 from taxfuse.errors import InputError, name_some
 from taxfuse.soi.published import COLUMNS, DOLLARS_PER_UNIT, STATE_TABLE
 from taxfuse.soi.states import FIPS_BY_STATE, NATION
+from taxfuse.sources.tables import read_table, refuse_rows
+
+_AREAS = [NATION, *FIPS_BY_STATE]
 
 # AGI_STUB 0 is the total; 1 to 10 are the bands between these edges.
 _EDGES = [-inf, 1, 10e3, 25e3, 50e3, 75e3, 100e3, 200e3, 500e3, 1e6, inf]
@@ -77,6 +80,13 @@ def read_state_table(path: Path) -> pd.DataFrame:
 
 
 def _read_cells(path: Path) -> pd.DataFrame:
-    cells = pd.read_csv(path, thousands=",")
-    cells = cells[cells["STATE"].isin([NATION, *FIPS_BY_STATE])]
+    numbers = [column for pair in _SERIES.values() for column in pair if column]
+    cells = read_table(path, ["STATE", "AGI_STUB", *numbers], text=["STATE"], whole=["AGI_STUB"])
+    cells["STATE"] = cells["STATE"].str.upper()
+    cells = cells[cells["STATE"].isin(_AREAS)]
+    refuse_rows(path, "AGI_STUB", cells.index, ~cells["AGI_STUB"].isin(_LOWS), "is not 0 to 10")
+    refuse_rows(path, "AGI_STUB", cells.index, cells.duplicated(["STATE", "AGI_STUB"]), "repeats")
+    rows = cells["STATE"].value_counts()
+    if short := [state for state in _AREAS if rows.get(state) != len(_LOWS)]:
+        raise InputError(f"{path} lacks some AGI_STUB rows for {name_some(short)}.")
     return cells

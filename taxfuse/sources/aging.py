@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from taxfuse.arrays import Floats, effective_sample_size, leg, weighted_sum
+from taxfuse.arrays import Floats, Sign, effective_sample_size, leg, weighted_sum
 from taxfuse.catalogue import Cap, Catalogue, Item
 from taxfuse.catalogue.rules import enforce
 from taxfuse.errors import InputError
@@ -105,10 +105,10 @@ def _index(
 
 
 def _grown(
-    amounts: pd.Series, factors: dict[str, float], cap: Cap | None, start: int, end: int
+    amounts: pd.Series, factors: dict[Sign, float], cap: Cap | None, start: int, end: int
 ) -> Floats:
     before = amounts.to_numpy(float)
-    after = before * np.where(before < 0, factors.get("negative", 1.0), factors["positive"])
+    after: Floats = before * np.where(before < 0, factors.get("negative", 1.0), factors["positive"])
     if cap is not None:
         # Matched from the top, in case the two years have different numbers of amounts.
         for old, new in zip(cap.constants(start)[::-1], cap.constants(end)[::-1], strict=False):

@@ -1,0 +1,99 @@
+"""The user's file of targets to add, drop or reweight."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from taxfuse.calibration.table import ADDED, COLUMNS, DEFAULTS, KEY, names
+from taxfuse.calibration.values import variable_names
+from taxfuse.catalogue import Catalogue
+from taxfuse.errors import InputError, name_some
+from taxfuse.soi.states import FIPS_BY_STATE, NATION
+from taxfuse.sources.tables import read_table, refuse_rows
+
+MAX_EDITS = 5_000
+IMPORTANCE_RANGE = (0.001, 1_000)
+
+_CHOICES = {
+    "action": ["add", "drop", "reweight"],
+    "sign": ["positive", "negative", "net"],
+    "measure": ["returns", "amount"],
+    "state": [NATION, *FIPS_BY_STATE],
+    "filing_status": ["all", "single", "joint", "separate", "head_of_household"],
+}
+_OPTIONAL = [*KEY[1:], "value", "importance"]
+
+
+def apply_edits(
+    targets: pd.DataFrame, path: Path, catalogue: Catalogue
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The targets after the file's edits, and those that it dropped."""
+    edits = _read(path, catalogue)
+    targets, dropped = targets.copy(), pd.Series(False, targets.index)
+    for row, edit in edits[edits["action"] != "add"].iterrows():
+        chosen = _matching(targets, edit)
+        if not chosen.any():
+            raise InputError(f"{path}: row {row} matches no target for {edit['variable']}.")
+        if edit["action"] == "drop":
+            dropped |= chosen
+        else:
+            targets.loc[chosen, "importance"] = edit["importance"]
+    added = _additions(edits[edits["action"] == "add"], path)
+    edited = pd.concat([targets[~dropped], added], ignore_index=True)
+    repeated = added[edited.duplicated(KEY).to_numpy()[len(edited) - len(added) :]]
+    if len(repeated):
+        raise InputError(
+            f"{path}: rows {name_some(repeated.index)} duplicate other targets: "
+            f"{name_some(map(repr, names(repeated)))}. To replace a target, drop it as well."
+        )
+    return edited, targets[dropped]
+
+
+def _read(path: Path, catalogue: Catalogue) -> pd.DataFrame:
+    choices = {**_CHOICES, "variable": sorted(variable_names(catalogue))}
+    required = ["action", "variable"]
+    edits = read_table(path, required, _OPTIONAL, text=choices, may_be_blank=_OPTIONAL)
+    if len(edits) > MAX_EDITS:
+        raise InputError(f"{path} is over the limit of {MAX_EDITS:,} rows.")
+    edits = edits.reindex(columns=[*required, *_OPTIONAL])
+    for column, allowed in choices.items():
+        typed = edits[column].astype("str")
+        edits[column] = typed.str.lower().map({word.lower(): word for word in allowed})
+        unknown = typed.notna() & edits[column].isna()
+        problem = f"has an unknown name ({name_some(typed[unknown].unique())})"
+        refuse_rows(path, column, edits.index, unknown, problem)
+    least, most = IMPORTANCE_RANGE
+    importance, adds = edits["importance"], edits["action"] == "add"
+    unusable = ~importance.between(least, most) & (
+        importance.notna() | (edits["action"] == "reweight")
+    )
+    for column, bad, problem in (
+        ("importance", unusable, f"must be from {least:g} to {most:,}"),
+        ("value", adds & (edits["value"].fillna(0) == 0), "is blank or zero"),
+        ("value", ~adds & edits["value"].notna(), "is only for the action add, but is filled"),
+        ("high", edits["high"] <= edits["low"], "is not above low"),
+    ):
+        refuse_rows(path, column, edits.index, bad, problem)
+    return edits
+
+
+def _matching(targets: pd.DataFrame, edit: "pd.Series[Any]") -> "pd.Series[bool]":
+    """A blank matches anything, and a band matches the bands inside it."""
+    given = edit[KEY].dropna()
+    words = given.drop(["low", "high"], errors="ignore")
+    return pd.Series(
+        (targets[words.index] == words).all(axis=1)
+        & (targets["low"] >= given.get("low", DEFAULTS["low"]))
+        & (targets["high"] <= given.get("high", DEFAULTS["high"]))
+    )
+
+
+def _additions(adds: pd.DataFrame, path: Path) -> pd.DataFrame:
+    added = adds.astype(dict.fromkeys(_CHOICES, "str")).fillna({**DEFAULTS, "importance": 1.0})
+    is_loss = (added["sign"] == "negative") & (added["measure"] == "amount")
+    is_net = (added["sign"] == "net") & (added["measure"] == "amount")
+    wrong_sign = ~is_net & (is_loss != (added["value"] < 0))
+    problem = "has the wrong sign (losses are negative, counts and gains positive)"
+    refuse_rows(path, "value", added.index, wrong_sign, problem)
+    return added.assign(source=ADDED)[COLUMNS]

@@ -1,0 +1,85 @@
+"""Which targets a pool can bear. The rules look at sources and counts of records, never at fit."""
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Ints
+from taxfuse.calibration.records import Records
+from taxfuse.calibration.table import ADDED, COLUMNS, KEY, SERIES_KEY, left_out, merge_bands
+from taxfuse.catalogue import Catalogue
+from taxfuse.soi.growth import PASS_THROUGH, PASS_THROUGH_PARTS
+from taxfuse.soi.states import NATION
+from taxfuse.stages import Pool
+
+MIN_RECORDS = 30
+
+
+def applicable(
+    targets: pd.DataFrame, pool: Pool, catalogue: Catalogue
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The targets that the pool's sources can speak to, and a list of the others."""
+    donor = pool.donor
+    folded = {series for name in donor.folded for series in catalogue[name].soi}
+    recorded = {*donor.items, *donor.folded}
+    lacking = {series for item in catalogue if item.name not in recorded for series in item.soi}
+    parts = targets["variable"].isin(PASS_THROUGH_PARTS) & (PASS_THROUGH in folded)
+    rules = {
+        "merged: the donor has only the sum of partnerships and S corporations": parts,
+        "not applicable: the donor lacks it": targets["variable"].isin(lacking),
+        "not applicable: the survey has no states": (
+            (targets["state"] != NATION) & (not pool.survey.has_states)
+        ),
+    }
+    reasons = pd.Series(np.select(list(rules.values()), list(rules), ""), targets.index)
+    reasons[targets["source"] == ADDED] = ""
+    summed = _pass_through(targets[parts & (reasons != "")])
+    kept = pd.concat([targets[reasons == ""], summed], ignore_index=True)
+    return kept, left_out(targets[reasons != ""], reasons[reasons != ""].tolist())
+
+
+def supported(targets: pd.DataFrame, records: Records) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Merge thin bands until each has enough records, and list what was merged or dropped."""
+    cells = targets.assign(records=records.support(targets))
+    added = cells[cells["source"] == ADDED]
+    cells = cells.drop(added.index).sort_values([*SERIES_KEY, "low"], ascending=False)
+    groups = pd.Series(_group_thin_bands(cells), cells.index)
+    by_group = cells.groupby(groups)
+    enough = (by_group["records"].transform("sum") >= MIN_RECORDS) & (
+        by_group["value"].transform("sum") != 0
+    )
+    shared = enough & (by_group["value"].transform("size") > 1)
+    merged = merge_bands(cells[enough], groups[enough]).iloc[::-1]
+    thin = f"fewer than {MIN_RECORDS} records, or a published zero"
+    listed = [
+        left_out(cells[shared], f"merged: it or a neighbour has {thin}"),
+        left_out(cells[~enough], f"dropped: it has {thin}"),
+    ]
+    return pd.concat([merged, added[COLUMNS]], ignore_index=True), pd.concat(listed)
+
+
+def _pass_through(parts: pd.DataFrame) -> pd.DataFrame:
+    """Amounts of both kinds together. Their counts overlap, so those cannot be added."""
+    amounts = parts[parts["measure"] == "amount"].assign(variable=PASS_THROUGH)
+    groups = amounts.groupby(KEY).ngroup()
+    both = groups.duplicated(keep=False)
+    return merge_bands(amounts[both], groups[both])
+
+
+def _group_thin_bands(cells: pd.DataFrame) -> Ints:
+    """Walk down each series from its top band, closing a group once it can stand alone.
+
+    What is left at the bottom joins the group above it.
+    """
+    series = cells.groupby(SERIES_KEY).ngroup()
+    adjoins = (series == series.shift()) & (cells["high"] == cells["low"].shift())
+    runs = np.split(np.arange(len(cells)), np.flatnonzero(~adjoins)[1:])
+    counts, values = cells["records"].to_numpy(), cells["value"].to_numpy()
+    groups = np.zeros(len(cells), int)
+    for run in filter(len, runs):
+        first = run[0]
+        for row in run:
+            group = slice(first, row + 1)
+            if counts[group].sum() >= MIN_RECORDS and values[group].any():
+                groups[group], first = first, row + 1
+        groups[first : run[-1] + 1] = first if first == run[0] else groups[first - 1]
+    return groups

@@ -1,0 +1,157 @@
+"""The totals that the weights should meet, from the SOI tables and the user's own file."""
+
+from math import inf
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.calibration.edits import apply_edits
+from taxfuse.calibration.table import COLUMNS, SERIES_KEY, left_out, merge_bands
+from taxfuse.calibration.values import GAINS_AND_DISTRIBUTIONS, SUMS
+from taxfuse.catalogue import Catalogue
+from taxfuse.settings import Settings
+from taxfuse.soi.growth import PASS_THROUGH, Growth, factor
+from taxfuse.soi.published import STATE_TABLE, is_total
+from taxfuse.soi.series import series_names
+from taxfuse.soi.states import NATION
+from taxfuse.soi.tidy import figures_with
+from taxfuse.stages import Targets
+
+# Returns and AGI by band frame every other figure, so they give way last.
+FRAME_IMPORTANCE = 10.0
+
+PUF_YEAR = 2015
+LARGEST_CHANGE_IN_SHARE = 1.25
+
+_EVERY_BAND = (1, 10e3, 25e3, 50e3, 75e3, 100e3, 200e3, 500e3, 1e6, inf)
+_BROAD_BANDS = (1, 50e3, 100e3, 200e3, 1e6, inf)
+_UPPER_BANDS = (200e3, 1e6, inf)  # below these, gains and losses nearly cancel
+
+# The edges of the bands in which each series is targeted in every state.
+STATE_BANDS = {
+    ("agi", "returns"): (-inf, *_EVERY_BAND),
+    ("agi", "amount"): _EVERY_BAND,
+    ("wages", "returns"): _BROAD_BANDS,
+    ("wages", "amount"): _BROAD_BANDS,
+    ("taxable_interest", "amount"): (1, *_UPPER_BANDS),
+    ("ordinary_dividends", "amount"): (1, *_UPPER_BANDS),
+    ("business", "amount"): (1, 200e3, inf),
+    ("taxable_pensions", "amount"): (1, 100e3, inf),
+    ("taxable_social_security", "amount"): (1, 100e3, inf),
+    (GAINS_AND_DISTRIBUTIONS, "amount"): _UPPER_BANDS,
+    (PASS_THROUGH, "amount"): _UPPER_BANDS,
+}
+
+
+def soi_targets(settings: Settings, catalogue: Catalogue) -> Targets:
+    """Every target for the build's year. None is a tax liability: tax tests the file afterwards."""
+    figures = figures_with(map(Path, settings.soi))
+    year = _nearest_year(figures, ("1.1", "1.2", "1.4", "2.1"), settings.year)
+    state_year = _nearest_year(figures, (STATE_TABLE,), settings.year)
+    cells = _one_row_per_total(figures[~is_total(figures)])
+    by_state = cells["table"] == STATE_TABLE
+    national = _national(cells[~by_state & (cells["year"] == year)], catalogue)
+    if year != settings.year:
+        national = _aged(national, Growth(figures), year, settings.year)
+    states = _shared_among_states(national, cells[by_state & (cells["year"] == state_year)])
+    merged, combined = _merge_combined(national)
+    table = pd.concat([merged, states], ignore_index=True)
+    if year != settings.year:
+        table = _with_aged_bands(table, Growth(figures), year, settings.year)
+    unfitted = [left_out(combined, "merged: SOI combined it with its neighbours")]
+    if settings.donor:
+        stale = _changed_since_the_puf(table, cells, year)
+        unfitted.append(left_out(table[stale], f"dropped: who has it changed after {PUF_YEAR}"))
+        table = table[~stale]
+    if settings.targets:
+        table, dropped = apply_edits(table, Path(settings.targets), catalogue)
+        unfitted.append(left_out(dropped, "dropped: by the targets file"))
+    notes = {
+        "national_tables": year,
+        "state_table": state_year,
+        "left_out": pd.concat(unfitted).to_dict("list"),
+    }
+    return Targets(table.reset_index(drop=True), notes)
+
+
+def _nearest_year(figures: pd.DataFrame, tables: tuple[str, ...], year: int) -> int:
+    """The closest year that has all of `tables`, the later one on a tie."""
+    counts = figures[figures["table"].isin(tables)].groupby("year")["table"].nunique()
+    complete = counts.index[counts == len(tables)]
+    return int(min(complete, key=lambda published: (abs(published - year), -published)))
+
+
+def _one_row_per_total(figures: pd.DataFrame) -> pd.DataFrame:
+    cells = figures.rename(columns={"series": "variable", "agi_low": "low", "agi_high": "high"})
+    cells = cells.assign(source="Table " + cells["table"], importance=1.0)
+    keys = [column for column in cells if column not in ("returns", "amount")]
+    return cells.melt(keys, var_name="measure").dropna(subset="value")
+
+
+def _national(cells: pd.DataFrame, catalogue: Catalogue) -> pd.DataFrame:
+    is_agi = cells["variable"] == "agi"
+    frame = cells[cells["table"] == "1.1"].assign(importance=FRAME_IMPORTANCE)
+    by_status = cells[is_agi & (cells["filing_status"] != "all")]
+    items = cells[~is_agi & cells["variable"].isin(series_names(catalogue))]
+    return pd.concat([frame, by_status, items]).sort_values([*SERIES_KEY, "low"], ignore_index=True)
+
+
+def _aged(national: pd.DataFrame, growth: Growth, start: int, end: int) -> pd.DataFrame:
+    """Grow the totals by the factors that age the records."""
+    legs = list(zip(national["variable"], national["sign"], strict=True))
+    per_return = {leg: factor(growth.per_return(*leg), start, end) for leg in set(legs)}
+    amounts = np.where(national["measure"] == "amount", [per_return[leg] for leg in legs], 1.0)
+    return national.assign(value=national["value"] * amounts * factor(growth.returns(), start, end))
+
+
+def _with_aged_bands(table: pd.DataFrame, growth: Growth, start: int, end: int) -> pd.DataFrame:
+    """Move the bands' edges with average AGI, so that each band keeps the same returns."""
+    edges = table[["low", "high"]]
+    moved = (edges * factor(growth.per_return("agi", "net"), start, end)).round()
+    return table.assign(low=moved["low"], high=moved["high"])
+
+
+def _changed_since_the_puf(table: pd.DataFrame, cells: pd.DataFrame, year: int) -> pd.Series:
+    """Targets that the PUF's returns cannot speak to, because aging moves only amounts.
+
+    These are the itemizers' deductions, and counts whose share of all returns has moved far.
+    """
+    counts = cells[(cells["table"] == "1.4") & (cells["measure"] == "returns")]
+    counts = counts.pivot_table("value", ["variable", "sign"], "year", aggfunc="sum")
+    growth = counts[year] / counts[PUF_YEAR]
+    moved = growth[np.abs(np.log(growth / growth["agi", "net"])) > np.log(LARGEST_CHANGE_IN_SHARE)]
+    has_moved = pd.MultiIndex.from_frame(table[["variable", "sign"]]).isin(moved.index)
+    return (table["source"] == "Table 2.1") | (has_moved & (table["measure"] == "returns"))
+
+
+def _merge_combined(national: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """A run of cells that SOI combined is sound as a whole. Also returns the cells of such runs."""
+    follows_combined = national.groupby(SERIES_KEY)["combined"].shift(fill_value=False)
+    groups = (~(national["combined"] & follows_combined)).cumsum()
+    return merge_bands(national, groups), national[national["combined"]]
+
+
+def _shared_among_states(national: pd.DataFrame, state_cells: pd.DataFrame) -> pd.DataFrame:
+    """Divide each national total among the states in the state table's proportions.
+
+    This brings the state table to the build's year and makes the two agree. Returns filed from
+    abroad, which the survey cannot hold, are thereby spread over the states.
+    """
+    national = national[national["filing_status"] == "all"]
+    cells = state_cells[(state_cells["filing_status"] == "all") & (state_cells["state"] != NATION)]
+    parts = []
+    for (variable, measure), edges in STATE_BANDS.items():
+        series = (variable, *SUMS.get(variable, ()))
+        wholes = national[national["variable"].isin(series) & (national["measure"] == measure)]
+        if wholes.empty:
+            continue
+        totals = wholes.groupby(np.digitize(wholes["low"], edges))["value"].sum()
+        rows = cells[(cells["variable"] == variable) & (cells["measure"] == measure)]
+        rows = rows[rows["low"] >= edges[0]]
+        groups = rows.groupby(["state", np.digitize(rows["low"], edges)]).ngroup()
+        shares = merge_bands(rows, groups)
+        band = np.digitize(shares["low"], edges)
+        shares["value"] *= totals[band].to_numpy() / shares.groupby(band)["value"].transform("sum")
+        parts.append(shares)
+    return pd.concat(parts)[COLUMNS]

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from taxfuse.calibration.arrow import ArrowCholesky
+from taxfuse.calibration.solver import Balancer
+
+BLOCKS = np.array([2, 0, 1, 1, 0, 2, 0])
+
+
+def problem(seed, households=300):
+    rng = np.random.default_rng(seed)
+    state = rng.integers(1, 3, (households, 1))
+    amounts = rng.lognormal(0, 1, (households, len(BLOCKS))) * 10.0 ** np.arange(len(BLOCKS))
+    amounts *= ((BLOCKS == 0) | (state == BLOCKS)) & (rng.random(amounts.shape) < 0.6)
+    return amounts, rng.uniform(1, 100, households), rng
+
+
+@given(st.integers(0, 10_000))
+def test_the_arrow_factors_solve_like_a_dense_solver(seed):
+    amounts, design, rng = problem(seed)
+    hessian = amounts.T @ (amounts * design[:, None])
+    ridge, right = 0.01 * hessian.diagonal(), rng.normal(size=len(BLOCKS))
+
+    solution = ArrowCholesky(sparse.csr_array(hessian), ridge, BLOCKS).solve(right)
+
+    assert solution == pytest.approx(np.linalg.solve(hessian + np.diag(ridge), right), rel=1e-6)
+
+
+@given(st.integers(0, 10_000), st.floats(1.1, 20), st.floats(0, 2))
+def test_any_targets_give_converged_weights_within_bounds(seed, max_ratio, distance):
+    amounts, design, rng = problem(seed)
+    values = design @ amounts * rng.lognormal(0, distance, len(BLOCKS))
+
+    fit = Balancer(sparse.csr_array(amounts), design, values, BLOCKS, max_ratio).fit(np.ones(7))
+
+    assert fit.converged
+    assert np.abs(np.log(fit.weights / design)).max() <= np.log(max_ratio) + 1e-12
+
+
+def test_targets_that_are_already_met_move_no_weight():
+    amounts, design, _ = problem(0)
+
+    fit = Balancer(sparse.csr_array(amounts), design, design @ amounts, BLOCKS, 10).fit(np.ones(7))
+
+    assert fit.weights == pytest.approx(design)
+
+
+def test_the_more_important_of_two_conflicting_targets_wins():
+    twice = sparse.csr_array(np.ones((50, 2)))
+    balancer = Balancer(twice, np.ones(50), np.array([40.0, 60.0]), np.zeros(2, int), 10)
+
+    assert balancer.fit(np.array([1.0, 9.0])).estimates == pytest.approx([58, 58], rel=1e-3)

@@ -1,0 +1,134 @@
+import gzip
+from math import inf
+
+import pandas as pd
+import pytest
+
+from taxfuse import soi
+from taxfuse.calibration import soi_targets
+from taxfuse.calibration.edits import apply_edits
+from taxfuse.calibration.table import KEY
+from taxfuse.catalogue import CATALOGUE
+from taxfuse.errors import InputError
+from taxfuse.settings import Settings
+from taxfuse.sources.aging import returns_filed
+
+HEADER = "action,variable,sign,measure,state,low,high,value,importance"
+
+
+def build(**settings):
+    return soi_targets(Settings(**settings), CATALOGUE)
+
+
+@pytest.fixture(scope="module")
+def table():
+    return build().table
+
+
+@pytest.fixture
+def edit(table, tmp_path):
+    def edited(*lines):
+        path = tmp_path / "targets.csv"
+        path.write_text("\n".join([HEADER, *lines]))
+        return apply_edits(table, path, CATALOGUE)[0]
+
+    return edited
+
+
+def test_there_are_thousands_of_distinct_targets_and_no_tax(table):
+    assert len(table) > 2_000
+    assert not table.duplicated(KEY).any()
+    assert not table["variable"].str.contains("income_tax|taxable_income").any()
+
+
+def test_every_state_has_a_top_band_and_the_states_add_up_to_the_nation(table):
+    top = table.query("variable == 'agi' and filing_status == 'all' and low >= 1e6")
+    states, nation = top.query("state != 'US'"), top.query("state == 'US'")
+
+    assert states.groupby("measure")["state"].nunique().tolist() == [51, 51]
+    pd.testing.assert_series_equal(
+        states.groupby("measure")["value"].sum(), nation.groupby("measure")["value"].sum()
+    )
+
+
+def test_colorado_keeps_its_published_top_in_the_state_tables_own_year():
+    top = build(year=2022).table.query("variable == 'agi' and state == 'CO' and low == 1e6")
+    value = top.set_index("measure")["value"]
+
+    assert value["amount"] - 1e6 * value["returns"] == pytest.approx(31.64e9, rel=0.03)
+
+
+def test_cells_that_soi_combined_become_one_target_and_are_listed():
+    targets = build()
+    cells = targets.table.query("variable == 'capital_gain_distributions' and measure == 'amount'")
+
+    assert cells[["low", "high"]].iloc[-1].tolist() == [500e3, inf]
+    assert cells["value"].sum() == pytest.approx(soi.total(2023, "capital_gain_distributions"))
+    listed = "capital_gain_distributions positive amount, US, AGI $10,000,000 and up"
+    assert listed in targets.notes["left_out"]["name"]
+
+
+def test_a_later_year_grows_the_totals_and_the_bands_together():
+    bands = build(year=2026).table.query("source == 'Table 1.1'")
+    returns, agi = (bands[bands["measure"] == measure] for measure in ("returns", "amount"))
+
+    means = agi["value"].to_numpy() / returns["value"].to_numpy()
+
+    assert returns["value"].sum() == pytest.approx(returns_filed(2026))
+    assert ((returns["low"] <= means) & (means < returns["high"])).all()
+    assert returns["low"].max() > 11e6
+
+
+def test_the_puf_is_not_held_to_counts_that_changed_after_its_year():
+    table = build(donor="puf.csv").table
+
+    assert set(table.query("variable == 'state_tax_refunds'")["measure"]) == {"amount"}
+    assert set(table.query("variable == 'wages'")["measure"]) == {"amount", "returns"}
+    assert "mortgage_interest" not in set(table["variable"])
+
+
+def test_a_file_adds_drops_reweights_and_replaces(edit):
+    edited = edit(
+        "add,ssi_reported,,,co,,,5e8,",
+        "drop,farm,negative,,,,,,",
+        "reweight,wages,,amount,US,1000000,,,5",
+        "add,agi,,returns,WY,1000000,,1234,2",
+        "drop,agi,,returns,WY,1000000,,,",
+    )
+
+    added = edited.query("source == 'added'")[["variable", "state", "value", "importance"]]
+    assert added.to_numpy().tolist() == [["ssi_reported", "CO", 5e8, 1], ["agi", "WY", 1234, 2]]
+    assert set(edited.query("variable == 'farm'")["sign"]) == {"positive"}
+    assert edited.query("importance == 5")["low"].tolist() == [1e6, 1.5e6, 2e6, 5e6, 10e6]
+
+
+def test_the_settings_name_the_file_however_it_was_saved(tmp_path):
+    path = tmp_path / "targets.csv.gz"
+    path.write_bytes(
+        gzip.compress("\ufeffMy edits\r\nVariable;ACTION\r\n\r\nFarm;Drop\r\n".encode())
+    )
+
+    targets = build(targets=str(path))
+
+    assert "farm" not in set(targets.table["variable"])
+    assert "dropped: by the targets file" in targets.notes["left_out"]["reason"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "message"),
+    [
+        (["add,income_tax,,,,,,1,"], r"variable has an unknown name \(income_tax\) in rows 2"),
+        (["add,wages,,,ZZ,,,1,"], r"state has an unknown name \(ZZ\) in rows 2"),
+        (["add,wages,,,,,,1,", "add,wages,,,US,,,2,"], "rows 3 duplicate .*'wages amount, US'"),
+        (["add,agi,,returns,WY,1000000,,9,"], "duplicate .*'agi returns, WY, AGI"),
+        (["add,wages,,,,,,,"], "value is blank or zero"),
+        (["add,farm,negative,,CO,,,5,"], "value has the wrong sign"),
+        (["add,wages,,,,9,5,1,"], "high is not above low"),
+        (["reweight,wages,,,,,,,"], "importance must be from"),
+        (["reweight,wages,,,,,,7,2"], "value is only for the action add"),
+        (["drop,farm,,,CO,,,,"], "row 2 matches no target for farm"),
+    ],
+)
+def test_a_bad_edit_is_refused_by_name(edit, lines, message):
+    with pytest.raises(InputError, match=message):
+        edit(*lines)
