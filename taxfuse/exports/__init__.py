@@ -4,4 +4,10 @@ from taxfuse.exports.columns import taxcalc_columns
 from taxfuse.exports.policyengine import POLICYENGINE_FILE, write_policyengine
 from taxfuse.exports.taxcalc import TAXCALC_FILE, write_taxcalc
 
-__all__ = ["POLICYENGINE_FILE", "TAXCALC_FILE", "taxcalc_columns", "write_policyengine", "write_taxcalc"]
+__all__ = [
+    "POLICYENGINE_FILE",
+    "TAXCALC_FILE",
+    "taxcalc_columns",
+    "write_policyengine",
+    "write_taxcalc",
+]

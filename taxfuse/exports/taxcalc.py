@@ -10,15 +10,17 @@ import pyarrow as pa
 from numpy.typing import NDArray
 from pyarrow import csv
 
-from taxfuse.arrays import Flags, Floats, Ints, row_sum
+from taxfuse.arrays import Floats, Ints, row_sum
 from taxfuse.catalogue import Catalogue
 from taxfuse.exports.assumptions import STUDENT_AGES, business_w2_wages, casualty_floor
 from taxfuse.exports.columns import SPLIT_BY_FILER, taxcalc_columns
-from taxfuse.exports.rows import pieces, unit_rows
+from taxfuse.exports.rows import pieces, roles, unit_rows
 
 TAXCALC_FILE = "taxcalc.csv.gz"
 MARS = {"single": 1, "joint": 2, "separate": 3, "head_of_household": 4, "surviving_spouse": 5}
 MOST_EITC_CHILDREN = 3
+
+Columns = dict[str, NDArray[Any]]
 
 
 def write_taxcalc(
@@ -26,64 +28,20 @@ def write_taxcalc(
 ) -> None:
     """Write the gzipped CSV. `RECID` is `tax_unit_id`, and `s006` the plain weight."""
     columns = taxcalc_columns(catalogue)
-    units = pd.concat(
-        [tax_unit.reset_index(drop=True), _members(tax_unit, person, columns)], axis=1
-    )
+    members = _members(tax_unit, person, columns)
     with (
         path.open("wb") as file,
         gzip.GzipFile(filename="", mode="wb", compresslevel=1, fileobj=file, mtime=0) as zipped,
     ):
-        for piece in pieces(units):
-            amounts = {name: _narrowed(sums) for name, sums in _amounts(piece, columns).items()}
-            counts = {name: piece[name].to_numpy() for name in _COUNTS}
-            options = csv.WriteOptions(
-                include_header=zipped.tell() == 0, batch_size=4_096, quoting_header="none"
-            )
-            csv.write_csv(pa.table(_identity(piece, year) | counts | amounts), zipped, options)
+        for units, their_members in zip(pieces(tax_unit), pieces(members), strict=True):
+            figures = {str(name): values.to_numpy() for name, values in their_members.items()}
+            figures |= _amounts(units, figures, columns)
+            printed = {name: _narrowed(values) for name, values in figures.items()}
+            options = csv.WriteOptions(include_header=zipped.tell() == 0, quoting_header="none")
+            csv.write_csv(pa.table(_identity(units, year) | printed), zipped, options)
 
 
-_COUNTS = (
-    *("age_head", "age_spouse", "XTOT", "nu18", "n1820", "n21"),
-    *("n24", "EIC", "f2441", "nu06", "nu13", "elderly_dependents"),
-)
-
-
-def _members(
-    tax_unit: pd.DataFrame, person: pd.DataFrame, columns: dict[str, list[str]]
-) -> pd.DataFrame:
-    """What each unit takes from its persons: ages, the counts behind credits, spouses' earnings."""
-    rows, age = unit_rows(tax_unit, person), person["age"].to_numpy()
-    head, spouse, dependent = (
-        (person["role"] == role).to_numpy() for role in ("head", "spouse", "dependent")
-    )
-
-    def total(amounts: NDArray[Any]) -> Floats:
-        return np.bincount(rows, amounts, len(tax_unit))
-
-    def count(among: Flags | Ints) -> Ints:
-        return total(among).astype(np.int16)
-
-    counts = {
-        "age_head": count(age * head),
-        "age_spouse": count(age * spouse),
-        "XTOT": count(np.ones(len(person), bool)),
-        "nu18": count(age < 18),
-        "n1820": count((age >= 18) & (age < 21)),
-        "n21": count(age >= 21),
-        "n24": count(dependent & (age < 17)),
-        "EIC": np.minimum(count(dependent & (age < STUDENT_AGES.stop)), MOST_EITC_CHILDREN),
-        "f2441": count(dependent & (age < 13)),
-        "nu06": count(dependent & (age < 6)),
-        "nu13": count(dependent & (age < 13)),
-        "elderly_dependents": count(dependent & (age >= 65)),
-    }
-    earnings = {
-        f"{name}s": total(row_sum(person, columns[name]) * spouse) for name in SPLIT_BY_FILER
-    }
-    return pd.DataFrame(counts | earnings)
-
-
-def _identity(units: pd.DataFrame, year: int) -> dict[str, NDArray[Any]]:
+def _identity(units: pd.DataFrame, year: int) -> Columns:
     return {
         "RECID": units["tax_unit_id"].to_numpy(),
         "FLPDYR": np.full(len(units), year),
@@ -96,19 +54,48 @@ def _identity(units: pd.DataFrame, year: int) -> dict[str, NDArray[Any]]:
     }
 
 
-def _amounts(units: pd.DataFrame, columns: dict[str, list[str]]) -> dict[str, Floats]:
-    amounts = {column: row_sum(units, names) for column, names in columns.items()}
+def _members(
+    tax_unit: pd.DataFrame, person: pd.DataFrame, columns: dict[str, list[str]]
+) -> pd.DataFrame:
+    """What each unit takes from its persons: ages, the counts behind credits, spouses' earnings."""
+    rows, age = unit_rows(tax_unit, person), person["age"].to_numpy()
+    head, spouse, dependent = roles(person)
+
+    def total(values: NDArray[Any]) -> Floats:
+        return np.asarray(np.bincount(rows, values, len(tax_unit)), float)
+
+    counted = {
+        "age_head": age * head,
+        "age_spouse": age * spouse,
+        "XTOT": np.ones(len(person), bool),
+        "nu18": age < 18,
+        "n1820": (age >= 18) & (age < 21),
+        "n21": age >= 21,
+        "n24": dependent & (age < 17),
+        "EIC": dependent & (age < STUDENT_AGES.stop),
+        "f2441": dependent & (age < 13),
+        "nu06": dependent & (age < 6),
+        "nu13": dependent & (age < 13),
+        "elderly_dependents": dependent & (age >= 65),
+    }
+    members: Columns = {name: total(values).astype(np.int16) for name, values in counted.items()}
+    members["EIC"] = np.minimum(members["EIC"], MOST_EITC_CHILDREN)
+    for name in SPLIT_BY_FILER:
+        members[f"{name}s"] = total(row_sum(person, columns[name]) * spouse).round(2)
+    return pd.DataFrame(members, copy=False)
+
+
+def _amounts(units: pd.DataFrame, members: Columns, columns: dict[str, list[str]]) -> Columns:
+    amounts = {column: row_sum(units, names).round(2) for column, names in columns.items()}
     for column in SPLIT_BY_FILER:
         # The head's part is all that is not the spouse's, so dependents' earnings are kept.
-        amounts[f"{column}s"] = units[f"{column}s"].to_numpy()
-        amounts[f"{column}p"] = amounts[column] - amounts[f"{column}s"]
+        amounts[f"{column}p"] = (amounts[column] - members[f"{column}s"]).round(2)
     del amounts["k1bx14"]  # The only one of the four with no column for the total.
-    amounts["g20500"] += casualty_floor(units)
-    amounts.setdefault("PT_binc_w2_wages", business_w2_wages(units))
-    return amounts
+    amounts["g20500"] = amounts["g20500"] + casualty_floor(units)
+    return {"PT_binc_w2_wages": business_w2_wages(units)} | amounts
 
 
-def _narrowed(amounts: Floats) -> Floats | Ints:
-    """Whole dollars as integers, which print several times faster; otherwise to the cent."""
-    whole = amounts.astype(np.int64)
-    return whole if np.array_equal(whole, amounts) else amounts.round(2)
+def _narrowed(values: NDArray[Any]) -> Floats | Ints:
+    """Whole numbers as integers, which print several times faster."""
+    whole = values.astype(np.int64)
+    return whole if np.array_equal(whole, values) else values
