@@ -1,0 +1,81 @@
+"""Every gate as a blocking asset check, so that a new gate needs no code here."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+import numpy as np
+
+from assets.declare import RunSettings, discreet
+from taxfuse.gates import Gate, GateResult, all_gates
+
+RELEASE = "release"
+
+
+class GatesFailed(dg.Failure):
+    """Stops the run, and says which gates failed and why."""
+
+    def __init__(self, gates: list[GateResult], report: Path | None = None) -> None:
+        self.gates, self.report = gates, report
+        super().__init__(
+            f"Release withheld. Failed gates: {', '.join(gate.name for gate in gates)}.",
+            {gate.name: dg.MetadataValue.json(gate.failures) for gate in gates}
+            | ({} if report is None else {"report": dg.MetadataValue.path(report)}),
+            allow_retries=False,
+        )
+
+
+def check_spec(gate: Gate, reads: Iterable[str] = ()) -> dg.AssetCheckSpec:
+    return dg.AssetCheckSpec(
+        gate.name,
+        asset=gate.asset,
+        description=gate.description,
+        additional_deps=sorted(set(reads) - {gate.asset}),
+        blocking=True,
+    )
+
+
+def check_result(gate: Gate, result: GateResult) -> dg.AssetCheckResult:
+    subjects = {"failures": result.failures, "waived": result.waived}
+    return dg.AssetCheckResult(
+        asset_key=gate.asset,
+        check_name=gate.name,
+        passed=result.passed,
+        description=result.summary,
+        metadata={
+            # Dagster cannot store NumPy's numbers.
+            **{name: np.asarray(figure).item() for name, figure in result.figures.items()},
+            "status": result.status,
+            **{name: dg.MetadataValue.json(texts) for name, texts in subjects.items() if texts},
+        },
+    )
+
+
+def gates_on(asset: str) -> list[Gate]:
+    return [gate for gate in all_gates() if gate.asset == asset]
+
+
+def stage_checks() -> list[dg.AssetChecksDefinition]:
+    """One step for each asset's gates. Those on the release run while it is assembled."""
+    gated = sorted({gate.asset for gate in all_gates()} - {RELEASE})
+    return [_checks_on(asset) for asset in gated]
+
+
+def _checks_on(asset: str) -> dg.AssetChecksDefinition:
+    gates = gates_on(asset)
+    inputs = sorted({asset, *(name for gate in gates for name in gate.inputs)} - {"settings"})
+
+    @dg.multi_asset_check(
+        name=f"{asset}_gates",
+        specs=[check_spec(gate, inputs) for gate in gates],
+        ins={name: dg.AssetIn(name) for name in inputs},
+    )
+    def checks(settings: RunSettings, **stages: Any) -> Iterator[dg.AssetCheckResult]:
+        with discreet():
+            results = [gate.run({**stages, "settings": settings}) for gate in gates]
+        yield from map(check_result, gates, results)
+        if failed := [result for result in results if not result.passed]:
+            raise GatesFailed(failed)
+
+    return checks

@@ -1,0 +1,76 @@
+"""`taxfuse build`: run the graph in this process, and say how it went."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+import dagster as dg
+
+from assets.checks import GatesFailed
+from pipeline.config import Config
+from pipeline.definitions import build_job
+from pipeline.history import dagster_home
+from taxfuse.gates import GateResult, all_gates
+from taxfuse.release import REPORT, Manifest, find_release
+
+
+def build(config: Config, record: bool = False) -> bool:
+    """Whether a release was published."""
+    run_config = config.run_config() | {"loggers": {"progress": {}}}
+    with _instance(record) as instance:
+        try:
+            # Unlike `execute_in_process`, this does not keep every step's output in memory.
+            result = dg.execute_job(
+                dg.reconstructable(build_job), instance, run_config, raise_on_error=True
+            )
+        except GatesFailed as failure:
+            print(*_withheld(failure), sep="\n")
+            return False
+    [published] = result.asset_materializations_for_node("release")
+    location = str(published.metadata["dagster/uri"].value)
+    print(*_published(find_release(location).manifest, location), sep="\n")
+    return True
+
+
+def _instance(record: bool) -> dg.DagsterInstance:
+    if record:
+        return dg.DagsterInstance.from_config(str(dagster_home()))
+    return dg.DagsterInstance.ephemeral(settings={"telemetry": {"enabled": False}})
+
+
+def _published(manifest: Manifest, location: str) -> Iterator[str]:
+    yield f"\nGates: {_tally(manifest.gates)}."
+    for gate in manifest.gates:
+        yield from (f"  {gate.name} waived for {s}: {why}" for s, why in gate.waived.items())
+    rows = manifest.rows
+    yield (
+        f"{rows['household']:,} households, {rows['tax_unit']:,} tax units and"
+        f" {rows['person']:,} persons, for {manifest.year}."
+    )
+    if manifest.donor.synthetic:
+        yield "The donor is synthetic, so the tax detail is not evidence. Give a PUF with --donor."
+    if manifest.survey.scope != "national":
+        yield f"This release is not national: {_SCOPES[manifest.survey.scope]}."
+    yield f"Published {location}"
+    yield f"Report    {location}/{REPORT}"
+
+
+_SCOPES = {
+    "sample": "it is a sample of the survey, with its weights scaled up",
+    "partial": "the survey covers only part of the nation",
+}
+
+
+def _withheld(failure: GatesFailed) -> Iterator[str]:
+    rules = {gate.name: " ".join(gate.description.split()) for gate in all_gates()}
+    for gate in failure.gates:
+        yield f"\nGate {gate.name} failed. Its rule: {rules[gate.name]}"
+        yield from (f"  {subject}: {problem}" for subject, problem in gate.failures.items())
+    yield "\nNothing was published, and the latest release is unchanged."
+    if failure.report is not None:
+        yield f"The report of this build is {failure.report}"
+    yield "docs/gates.md explains each gate, and how to accept a failure with a written waiver."
+
+
+def _tally(gates: Iterable[GateResult]) -> str:
+    counts = Counter(gate.status for gate in gates)
+    return ", ".join(f"{count} {status}" for status, count in counts.most_common())

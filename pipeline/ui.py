@@ -1,0 +1,26 @@
+"""`taxfuse ui`: Dagster's web server and daemon, on this machine only."""
+
+import os
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+from pipeline.config import load_config
+from pipeline.environment import CONFIG_VARIABLE, OUT_VARIABLE
+from pipeline.history import WORKSPACE, dagster_home
+
+HOST = "127.0.0.1"
+
+
+def serve(config: Path | None, out: str | None, port: int) -> NoReturn:
+    """Become `dagster dev`, once the settings are known to be sound."""
+    load_config(config, out)
+    environment = {
+        OUT_VARIABLE: out or "",
+        CONFIG_VARIABLE: str(config.absolute()) if config else "",
+        "DAGSTER_HOME": str(dagster_home()),
+        "DAGSTER_DISABLE_TELEMETRY": "1",
+    }
+    print(f"Starting Dagster at http://{HOST}:{port}. Stop it with Ctrl-C.", flush=True)
+    command = ["dagster", "dev", "-w", str(WORKSPACE), "--host", HOST, "--port", str(port)]
+    os.execve(sys.executable, [sys.executable, "-m", *command], os.environ | environment)

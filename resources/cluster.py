@@ -1,0 +1,111 @@
+"""Where replicates run: in this process, or on a `dask.distributed` cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from ipaddress import ip_address
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+import dagster as dg
+from pydantic import Field
+
+from taxfuse.errors import InputError
+
+Result = TypeVar("Result")
+
+
+class Workers:
+    """Runs `task(number, *shared)` here, when its result is asked for."""
+
+    def start(self, task: Callable[..., Any], numbers: Iterable[int], *shared: Any) -> None:
+        """Begin tasks whose results will be asked for later."""
+
+    def result(self, task: Callable[..., Result], number: int, *shared: Any) -> Result:
+        return task(number, *shared)
+
+
+class DaskWorkers(Workers):
+    """Runs the tasks side by side on a cluster, which forgets their data when they are done."""
+
+    def __init__(self, connect: Callable[[], Any]) -> None:
+        self._connect = connect
+        self._client: Any = None
+        self._started: dict[int, Any] = {}
+
+    def start(self, task: Callable[..., Any], numbers: Iterable[int], *shared: Any) -> None:
+        self._client = self._client or self._connect()
+        # Every worker gets a copy, so the tasks of one that dies can run again on another.
+        copies = self._client.scatter(list(shared), broadcast=True, hash=False)
+        for number in numbers:
+            self._started[number] = self._client.submit(task, number, *copies, pure=False)
+
+    def result(self, task: Callable[..., Result], number: int, *shared: Any) -> Result:
+        if number not in self._started:
+            self.start(task, [number], *shared)
+        result: Result = self._started.pop(number).result()
+        return result
+
+    def close(self) -> None:
+        if self._client is not None:
+            self._client.close()
+
+
+class Cluster(dg.ConfigurableResource[Workers]):
+    """The Dask scheduler that runs replicates. Without one they run in this process."""
+
+    scheduler: str | None = Field(
+        default=None, description="`tls://host:port`, or `tcp://127.0.0.1:port` on this machine."
+    )
+    tls_ca: str | None = Field(default=None, description="The certificate authority's PEM file.")
+    tls_cert: str | None = Field(default=None, description="This client's certificate.")
+    tls_key: str | None = Field(default=None, description="This client's private key.")
+
+    @contextmanager
+    def yield_for_execution(self, context: dg.InitResourceContext) -> Iterator[Workers]:
+        if self.scheduler is None:
+            yield Workers()
+            return
+        self.check_encrypted()
+        workers = DaskWorkers(self._connect)
+        try:
+            yield workers
+        finally:
+            workers.close()
+
+    def check_encrypted(self) -> None:
+        """Donor records cross a network only under TLS."""
+        if self.scheduler is None:
+            return
+        address = urlsplit(self.scheduler)
+        if address.scheme == "tls":
+            if missing := [name for name, value in self._certificates().items() if not value]:
+                raise InputError(f"The scheduler {self.scheduler} needs {', '.join(missing)}.")
+        elif address.scheme != "tcp" or not _is_loopback(address.hostname or ""):
+            raise InputError(
+                f"The scheduler {self.scheduler} would receive donor records unencrypted. Use"
+                " tls://HOST:PORT with tls_ca, tls_cert and tls_key, or tcp://127.0.0.1:PORT."
+            )
+
+    def _certificates(self) -> dict[str, str | None]:
+        return {"tls_ca": self.tls_ca, "tls_cert": self.tls_cert, "tls_key": self.tls_key}
+
+    def _connect(self) -> Any:
+        # Imported here, so that a build without a cluster does not wait for it.
+        from distributed import Client, Security
+
+        security = None
+        if str(self.scheduler).startswith("tls://"):
+            security = Security(
+                require_encryption=True,
+                tls_ca_file=self.tls_ca,
+                tls_client_cert=self.tls_cert,
+                tls_client_key=self.tls_key,
+            )
+        return Client(self.scheduler, security=security, set_as_default=False)
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"

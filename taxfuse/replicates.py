@@ -1,0 +1,72 @@
+"""Repeats of the imputation and calibration, whose spread is the noise in a figure."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.calibration import calibrate
+from taxfuse.evidence import evidence
+from taxfuse.exports import TAXCALC_FILE, write_taxcalc
+from taxfuse.pool.draw import clone_predictions
+from taxfuse.pool.finalize import finalized_export
+from taxfuse.seeds import generator, next_seed
+from taxfuse.settings import Settings
+from taxfuse.stages import Calibration, Frame, Pool, Population, Targets
+
+
+@dataclass(frozen=True)
+class Replicates:
+    """`replicates`: each one's headline figures, as `replicate`, `figure` and `value`."""
+
+    figures: pd.DataFrame
+
+
+def replicate(
+    number: int,
+    survey_persons: Population,
+    recipient_frame: Frame,
+    donor_frame: Frame,
+    soi_targets: Targets,
+    settings: Settings,
+) -> tuple[Replicates, bytes]:
+    """One replicate's figures and its Tax-Calculator file, from a seed and a donor of its own."""
+    rng = generator(settings.seed, f"replicate {number}")
+    donors = resampled(donor_frame, rng)
+    settings = settings.model_copy(update={"seed": next_seed(rng)})
+    draws = clone_predictions(recipient_frame, donors, settings)
+    pool = finalized_export(survey_persons, donors, draws, settings)
+    weights = calibrate(pool, soi_targets, settings.catalogue(), settings)
+    headline = evidence(recipient_frame, donors, draws, pool, weights, settings).headline
+    figures = {"replicate": number, "figure": headline["figure"], "value": headline["calibrated"]}
+    return Replicates(pd.DataFrame(figures)), _taxcalc_file(pool, weights, settings)
+
+
+def combined(parts: Iterable[Replicates]) -> Replicates:
+    tables = [part.figures for part in parts]
+    if not tables:
+        return Replicates(pd.DataFrame(columns=["replicate", "figure", "value"]))
+    return Replicates(pd.concat(tables).sort_values("replicate", kind="stable", ignore_index=True))
+
+
+def resampled(donor_frame: Frame, rng: np.random.Generator) -> Frame:
+    """The donor under Bayesian bootstrap weights. Each size class keeps its total weight.
+
+    No weight becomes zero, so a thin class or a rare item never loses its only returns.
+    """
+    units = donor_frame.units
+    weights, classes = units["weight"], units["size_class"]
+    drawn = weights * rng.standard_exponential(len(units))
+    scale = weights.groupby(classes).transform("sum") / drawn.groupby(classes).transform("sum")
+    return replace(donor_frame, units=units.assign(weight=drawn * scale))
+
+
+def _taxcalc_file(pool: Pool, weights: Calibration, settings: Settings) -> bytes:
+    units = pool.tax_unit.assign(weight=weights.weight_of(pool.tax_unit))
+    with TemporaryDirectory() as folder:
+        path = Path(folder, TAXCALC_FILE)
+        write_taxcalc(units, pool.person, path, settings.catalogue(), settings.year)
+        return path.read_bytes()
