@@ -18,7 +18,7 @@ PARTLY_TAXED_PENSIONS = 0.35
 
 def social_security(filers: Filers) -> Floats:
     cells = filers.cells("total_social_security")
-    held = cells.choose(filers.score({"retired": 4.5, "no_income": 2, "claimed": -1}))
+    held = cells.choose(filers.score({"retired": 3, "age": 1.2, "no_income": 2, "claimed": -1}))
     sizes = filers.sizes(0.42, {"joint": 0.45, "retired": 0.3})
     return np.rint(cells.fit(held * sizes, LARGEST_BENEFIT * (1 + filers.traits["joint"])))
 

@@ -17,8 +17,8 @@ AGED_SHARE_AT_THE_TOP = 0.28
 # The mean age of filers under 65 at each AGI, and how tightly ages gather around it.
 AGI_POINTS = (5e3, 15e3, 30e3, 55e3, 90e3, 150e3, 300e3, 1e6)
 MEAN_AGE = {
-    "single": ((27, 31, 36, 40, 42, 44, 46, 49), 1.9),
-    "joint": ((45, 45, 45, 45, 45, 46, 48, 50), 3.8),
+    "single": ((28, 32, 37, 41, 44, 46, 47, 50), 2.1),
+    "joint": ((47, 47, 47, 46, 46, 47, 48, 50), 3.6),
     "separate": ((39, 41, 42, 44, 45, 46, 48, 50), 3.0),
     "head_of_household": ((32, 33, 36, 39, 41, 42, 44, 47), 6.0),
 }
@@ -41,6 +41,8 @@ DEPENDENTS = {
         (0.08, 0.23, 0.22, 0.10, 0.05, 0.05),
     ),
 }
+RETIREMENT_AGES = (45, 55, 62, 66, 72, 80)
+RETIRED_SHARE = (0, 0.12, 0.4, 0.62, 0.8, 0.95)
 FEMALE_HEADS = {"single": 0.48, "joint": 0.15, "separate": 0.5, "head_of_household": 0.7}
 
 
@@ -123,7 +125,8 @@ def _add_traits(filers: Filers, age: Floats, claimed: Flags) -> None:
     traits = filers.traits
     traits["claimed"] = claimed
     traits["age"] = (age - 45) / 15
-    traits["retired"] = np.interp(age, (52, 61, 66, 76), (0, 0.25, 0.8, 1.2))
+    likely = np.interp(age, RETIREMENT_AGES, RETIRED_SHARE)
+    traits["retired"] = 0.6 * (likely + filers.chance(likely))
     traits["wealth"] = 0.9 * filers.score({"age": 0.3, "retired": 0.3, "head_of_household": -0.6})
     traits["enterprise"] = filers.score({"joint": 0.35, "claimed": -1.5})
     traits["itemizing"] = filers.score({"age": 0.25, "wealth": 0.2, "claimed": -3})
