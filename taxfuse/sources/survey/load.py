@@ -47,10 +47,18 @@ def read_waves(settings: Settings, year: int | None = None) -> list[Population]:
     return waves
 
 
+def is_survey(path: Path) -> bool:
+    return any(survey.recognises(table) for survey in _surveys() for table in tables_in(path))
+
+
 def survey_files(settings: Settings) -> list[Path]:
     """Every file that `load_survey` reads."""
     _, tables = _identify(settings)
     return list(dict.fromkeys(table.path for table in tables)) or cps.files()
+
+
+def _surveys() -> list[Survey]:
+    return [cast(Survey, import_module(f"{__package__}.{name}")) for name in SURVEYS]
 
 
 def _identify(settings: Settings) -> tuple[Survey, list[TableFile]]:
@@ -63,12 +71,11 @@ def _identify(settings: Settings) -> tuple[Survey, list[TableFile]]:
 
 
 def _survey_in(path: Path) -> tuple[Survey, list[TableFile]]:
-    surveys = [cast(Survey, import_module(f"{__package__}.{name}")) for name in SURVEYS]
     tables = tables_in(path)
-    for survey in surveys:
+    for survey in _surveys():
         if recognised := list(filter(survey.recognises, tables)):
             return survey, recognised
-    known = " or ".join(survey.NAME for survey in surveys)
+    known = " or ".join(survey.NAME for survey in _surveys())
     raise InputError(
         f"{path} is not a survey: it has no table with the columns of {known}."
         " An ASEC person file has a header with PH_SEQ, A_LINENO and A_AGE."

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import ArrayLike
 
-from taxfuse.arrays import Floats
+from taxfuse.arrays import Floats, Ints
 from taxfuse.errors import InputError, name_some
 from taxfuse.sources.tables.delimited import read_delimited
 from taxfuse.sources.tables.files import TableFile, tables_in
@@ -87,26 +87,27 @@ def _one_table(source: Path | TableFile) -> TableFile:
 def _cells(
     file: TableFile, required: Collection[str], wanted: list[str], text: Collection[str]
 ) -> tuple[dict[str, pa.ChunkedArray], pd.Index, bool]:
+    rows: Ints
     if file.is_parquet:
         positions = _positions(file, _parquet_names(file), required, wanted)
         with _open_parquet(file) as parquet:
             names = [parquet.schema_arrow.names[position] for position in positions.values()]
             table = parquet.read(names)
-        rows, separator = pd.RangeIndex(1, len(table) + 1, name="row"), ","
+        rows, separator = np.arange(1, len(table) + 1), ","
     else:
         header = find_header(file, wanted)
         positions = _positions(file, header.names, required, wanted)
         types = {
             at: pa.string() if name in text else pa.float64() for name, at in positions.items()
         }
-        table, numbers = read_delimited(file, header, types)
-        rows, separator = pd.Index(numbers, name="row"), header.separator
+        table, rows = read_delimited(file, header, types)
+        separator = header.separator
     file.check_limits(rows=len(table))
     plain = (
         column.cast(column.type.value_type) if pa.types.is_dictionary(column.type) else column
         for column in table.columns
     )
-    return dict(zip(positions, plain, strict=True)), rows, separator != ","
+    return dict(zip(positions, plain, strict=True)), pd.Index(rows, name="row"), separator != ","
 
 
 def _positions(

@@ -83,4 +83,4 @@ def _dependents_by_age_group(records: pd.DataFrame) -> Ints:
         ]
     )
     consistent = np.minimum(np.maximum.accumulate(up_to_group, axis=1), up_to_group[:, -1:])
-    return np.diff(consistent).astype(np.int64)
+    return np.asarray(np.diff(consistent), np.int64)
