@@ -40,6 +40,9 @@ class Settings(BaseModel):
     predictors: list[str] = Field(
         default=[], description="The predictors to draw with. Default: all eight."
     )
+    balance_draws: bool = Field(
+        default=True, description="Favour the candidate draws that close gaps with the donor."
+    )
     pin_legs: bool = Field(
         default=True, description="Scale the clones' gains and losses to the donor's."
     )

@@ -37,6 +37,10 @@ class Source:
     """Items recorded only inside another, such as S corporations inside partnerships."""
     notes: Notes = field(default_factory=dict)
 
+    @property
+    def covers_nation(self) -> bool:
+        return self.scope != "partial"
+
 
 @dataclass(frozen=True)
 class Population:

@@ -73,5 +73,13 @@ class Item(BaseModel):
     """The Tax-Calculator columns that it adds to."""
 
     @property
+    def is_income(self) -> bool:
+        return self.in_agi in ("income", "schedule_d")
+
+    @property
+    def is_limited(self) -> bool:
+        return bool(self.cap or self.at_most or self.needs)
+
+    @property
     def signs(self) -> tuple[Literal["positive", "negative"], ...]:
         return ("positive", "negative") if self.signed else ("positive",)

@@ -49,7 +49,7 @@ def return_size(units: pd.DataFrame, catalogue: Catalogue) -> Floats:
     for item in catalogue.among(units.columns):
         amounts = units[item.name].abs().to_numpy()
         largest = np.maximum(largest, amounts)
-        if item.in_agi in ("income", "schedule_d"):
+        if item.is_income:
             gross += amounts
     return np.maximum(gross, largest)
 

@@ -42,7 +42,7 @@ def filer_groups(units: pd.DataFrame, source: Source, catalogue: Catalogue) -> p
 def _must_file(units: pd.DataFrame, catalogue: Catalogue, year: int) -> Flags:
     gross = taxable_social_security(units, catalogue, year)
     for item in catalogue.among(units.columns):
-        if item.in_agi in ("income", "schedule_d"):
+        if item.is_income:
             # A loss implies receipts, and the threshold is on gross income.
             gross = gross + units[item.name].abs().to_numpy()
     owes_payroll_tax = NET_EARNINGS_SHARE * row_sum(units, SELF_EMPLOYMENT) >= LEAST_TAXED_EARNINGS

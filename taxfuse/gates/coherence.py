@@ -47,11 +47,11 @@ def coherence(finalized_export: Pool, settings: Settings) -> Finding:
             faults.setdefault(subject, []).append(f"{fault} in tax units {ids}")
     repaired = sum(
         sum(notes[step].values())
-        for step in ("amounts_repaired_after_redraws", "amounts_repaired_after_perturbing")
+        for step in ("amounts_repaired_after_drawing", "amounts_repaired_after_perturbing")
     )
     figures: dict[str, float | int | str] = {
         "records at fault": int(broken.sum()),
-        "families redrawn": notes["families_redrawn_for_a_rule"],
+        "candidate draws refused": notes["candidates_refused_for_a_rule"],
         "amounts repaired": repaired,
         "benefits taken from clones": sum(notes["benefits_taken_from_clones"].values()),
     }

@@ -10,9 +10,10 @@ from taxfuse.arrays import Flags, row_sum
 from taxfuse.catalogue import Catalogue, Item
 from taxfuse.catalogue.rules import ceiling, enforce, within_limits
 from taxfuse.imputer import Imputer
+from taxfuse.pool.balance import choose, tilt
 from taxfuse.seeds import next_seed
 
-REDRAWS = 3
+CANDIDATES = 4
 
 
 @dataclass
@@ -20,67 +21,70 @@ class Chain:
     catalogue: Catalogue
     year: int
     method: str
+    balanced: bool
     rng: np.random.Generator
-    redrawn: int = 0
+    refused: int = 0
+    """Candidates passed over because they broke a rule."""
     repaired: Counter[str] = field(default_factory=Counter)
+    """Amounts clipped because every candidate broke one."""
 
     def draw(
         self, donors: pd.DataFrame, recipients: pd.DataFrame, features: list[str], items: list[str]
     ) -> pd.DataFrame:
         """`items` for each recipient. Both tables hold `features`, `weight` and `filing_status`."""
-        known, drawn = recipients.copy(deep=False), list[str]()
+        known, drawn = recipients, list[str]()
         for family in self.catalogue.families.values():
             if targets := [name for name in family if name in items]:
-                known = self._draw_family(donors, known, features, drawn, targets)
+                candidates = self._candidates(donors, known, [*features, *drawn], targets)
+                known = self._with_one_of(candidates, donors, known)
                 drawn += targets
         return known[drawn]
 
-    def _draw_family(
-        self,
-        donors: pd.DataFrame,
-        known: pd.DataFrame,
-        features: list[str],
-        drawn: list[str],
-        targets: list[str],
-    ) -> pd.DataFrame:
-        items = self.catalogue.among(targets)
-        given = self._given(known, features, drawn, items)
+    def _candidates(
+        self, donors: pd.DataFrame, known: pd.DataFrame, features: list[str], targets: list[str]
+    ) -> list[pd.DataFrame]:
         imputer = Imputer(method=self.method, families=[targets], random_state=next_seed(self.rng))
         imputer.fit(
-            self._given(donors[known.columns], features, drawn, items),
+            self._given(donors[known.columns], features, targets),
             donors[targets],
             sample_weight=donors["weight"],
         )
-        units = pd.concat([known, imputer.sample(given, sample_weight=known["weight"])], axis=1)
+        given = self._given(known, features, targets)
+        return [imputer.sample(given, random_state=next_seed(self.rng)) for _ in range(CANDIDATES)]
 
-        rows = units.index[self._breaks_a_rule(units, items)]
-        self.redrawn += len(rows)
-        for _ in range(REDRAWS):
-            if len(rows):
-                redrawn = imputer.sample(given.loc[rows], random_state=next_seed(self.rng))
-                units.loc[rows, targets] = redrawn
-                rows = rows[self._breaks_a_rule(units.loc[rows], items)]
+    def _with_one_of(
+        self, candidates: list[pd.DataFrame], donors: pd.DataFrame, known: pd.DataFrame
+    ) -> pd.DataFrame:
+        stacked = pd.concat(candidates, ignore_index=True)
+        items, weights = self.catalogue.among(stacked.columns), known["weight"].to_numpy()
+        allowed = np.array([self._keeps_the_rules(known.join(draw), items) for draw in candidates])
+        self.refused += int((~allowed).sum())
+        allowed[:, ~allowed.any(axis=0)] = True
+
+        scores = np.zeros(allowed.shape)
+        if self.balanced and weights.any():
+            scores = tilt(
+                stacked, allowed, weights, donors[stacked.columns], donors["weight"].to_numpy()
+            )
+        rows = choose(scores, allowed, self.rng) * len(known) + np.arange(len(known))
+        units = known.join(stacked.take(rows).set_axis(known.index))
         self.repaired.update(enforce(units, items, self.year))
         return units
 
-    def _given(
-        self, units: pd.DataFrame, features: list[str], drawn: list[str], items: list[Item]
-    ) -> pd.DataFrame:
+    def _given(self, units: pd.DataFrame, features: list[str], targets: list[str]) -> pd.DataFrame:
         """Trees cannot add, so they are also given the sums that matter: income, and each limit."""
         sums = {
             f"limit of {item.name}": ceiling(item, units, self.year)
-            for item in items
-            if item.at_most and set(item.at_most) & set(units.columns)
+            for item in self.catalogue.among(targets)
+            if set(item.at_most) & set(units.columns)
         }
-        income = [
-            item.name
-            for item in self.catalogue.among(drawn)
-            if item.in_agi in ("income", "schedule_d")
-        ]
-        if income:
+        if income := [item.name for item in self.catalogue.among(features) if item.is_income]:
             sums["income so far"] = row_sum(units, income)
-        return units[[*features, *drawn]].assign(**sums)
+        return units[features].assign(**sums)
 
-    def _breaks_a_rule(self, units: pd.DataFrame, items: list[Item]) -> Flags:
-        broken = [within_limits(item, units, self.year) != units[item.name] for item in items]
-        return np.asarray(np.any(broken, axis=0))
+    def _keeps_the_rules(self, units: pd.DataFrame, items: list[Item]) -> Flags:
+        kept = np.ones(len(units), bool)
+        for item in items:
+            if item.is_limited:
+                kept &= within_limits(item, units, self.year) == units[item.name].to_numpy()
+        return kept

@@ -10,18 +10,24 @@ import pandas as pd
 from sklearn.tree import DecisionTreeClassifier
 
 from taxfuse.arrays import Flags, Floats, Ints, expand
+from taxfuse.pool.balance import balanced_chances
 from taxfuse.stages import CHANNEL
 
 MOST_TAIL_COPIES = 40_000
 FEWEST_TAIL_COPIES = 2_000
 
 
-def class_chances(donors: pd.DataFrame, classes: pd.Series, filers: pd.DataFrame) -> Floats:
+def class_chances(
+    donors: pd.DataFrame, filers: pd.DataFrame, predictors: list[str], balanced: bool
+) -> pd.DataFrame:
     """For each filer, the weighted share of each size class among donors like them."""
-    features = donors.columns.drop("weight")
     tree = DecisionTreeClassifier(min_samples_leaf=max(30, len(donors) // 700), random_state=0)
-    tree.fit(donors[features], classes, sample_weight=donors["weight"])
-    return np.asarray(tree.predict_proba(filers[features]))
+    tree.fit(donors[predictors], donors["size_class"], sample_weight=donors["weight"])
+    chances = tree.predict_proba(filers[predictors])
+    if balanced:
+        wanted = np.bincount(donors["size_class"], donors["weight"]) / donors["weight"].sum()
+        chances = balanced_chances(chances, filers["weight"].to_numpy(), wanted)
+    return pd.DataFrame(chances, filers.index)
 
 
 def pooled_units(

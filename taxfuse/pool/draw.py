@@ -26,17 +26,20 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
     source = recipient_frame.units
     donors = _positioned(_fitted_donors(donor_frame.units), measured, rng)
     filers = _positioned(source[source["is_filer"]], measured, rng)
-    units = _copied(source, filers, donors, predictors, catalogue, rng)
+    balanced = settings.balance_draws and recipient_frame.source.covers_nation
+    chances = class_chances(donors, filers, predictors, balanced)
+    units = _copied(source, chances, donors, catalogue, rng)
     rows = units.pop("row").to_numpy()
     amounts = _survey_amounts(source, rows, catalogue)
 
-    chain = Chain(catalogue, settings.year, settings.method, rng)
+    chain = Chain(catalogue, settings.year, settings.method, balanced, rng)
     for channel, size_class, members in _groups_of_filers(units):
         # Measured amounts are predictors only on the channel that does not impute them.
         given = measured if channel == "survey" else []
         features = [*predictors, *map(_position_of, given)]
         recipients = filers.loc[rows[members], [*features, *given, "filing_status"]]
-        recipients = recipients.set_axis(members).assign(weight=units["design_weight"])
+        weights = units["design_weight" if channel == "survey" else "source_weight"]
+        recipients = recipients.set_axis(members).assign(weight=weights)
         items = [name for name in imputed if name not in given]
         drawn = chain.draw(donors[donors["size_class"] == size_class], recipients, features, items)
         for name in items:
@@ -46,8 +49,8 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
         "predictors": predictors,
         "method": settings.method,
         "tail_copies": int((units["size_class"] > 0).sum()),
-        "families_redrawn_for_a_rule": chain.redrawn,
-        "amounts_repaired_after_redraws": dict(chain.repaired),
+        "candidates_refused_for_a_rule": chain.refused,
+        "amounts_repaired_after_drawing": dict(chain.repaired),
     }
     return Draws(pd.DataFrame({**dict(units.items()), **amounts}, copy=False), notes)
 
@@ -79,9 +82,8 @@ def _position_of(item: str) -> str:
 
 def _copied(
     source: pd.DataFrame,
-    filers: pd.DataFrame,
+    chances: pd.DataFrame,
     donors: pd.DataFrame,
-    predictors: list[str],
     catalogue: Catalogue,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
@@ -89,9 +91,10 @@ def _copied(
     # The root mean square, so that a class with an outlier gets more and lighter copies.
     squares = np.bincount(classes, donors["weight"] * return_size(donors, catalogue) ** 2)
     sizes = np.sqrt(squares / np.bincount(classes, donors["weight"]))
-    chances = np.zeros((len(source), len(sizes)))
-    chances[filers.index] = class_chances(donors[[*predictors, "weight"]], classes, filers)
-    units = pooled_units(source, chances, sizes, (source[RANK] < TOP_SHARE).to_numpy(), rng)
+    in_top = (source[RANK] < TOP_SHARE).to_numpy()
+    units = pooled_units(
+        source, chances.reindex(source.index, fill_value=0).to_numpy(), sizes, in_top, rng
+    )
 
     carried = {
         "source_tax_unit_id": source["tax_unit_id"],

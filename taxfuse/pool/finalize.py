@@ -55,8 +55,8 @@ def _settle_amounts(units: pd.DataFrame, donor: Frame, survey: Source, settings:
     """Perturb and pin in place, again for any record that still matches a donor by chance."""
     year, rng = settings.year, generator(settings.seed, "perturb")
     items = settings.catalogue().among(donor.source.items)
-    limited = [item for item in items if item.cap or item.at_most or item.needs]
-    pinned = settings.pin_legs and survey.scope != "partial"
+    limited = [item for item in items if item.is_limited]
+    pinned = settings.pin_legs and survey.covers_nation
     factors, repaired, copies = dict[str, float](), Counter[str](), list[int]()
 
     unsafe = np.ones(len(units), bool)
