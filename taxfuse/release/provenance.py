@@ -13,6 +13,7 @@ from taxfuse.stages import Source
 PATH_SETTINGS = ("survey", "donor", "demographics", "soi", "targets")
 
 _PACKAGE = Path(__file__).parents[1]
+_CODE_SUFFIXES = (".py", ".css", ".csv", ".gz", ".html", ".json", ".toml")
 _LIBRARIES = (
     "taxfuse",
     "dagster",
@@ -32,10 +33,10 @@ def library_versions() -> dict[str, str]:
     return {"python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
 
 
-def code_fingerprint() -> str:
-    """One hash of the library's source and data files, the same wherever it is installed."""
-    files = (path for path in _PACKAGE.rglob("*") if path.suffix in (".py", ".gz", ".html", ".css"))
-    lines = sorted(f"{path.relative_to(_PACKAGE).as_posix()} {sha256(path)}" for path in files)
+def code_fingerprint(package: Path = _PACKAGE) -> str:
+    """One hash of a package's source and data files, the same wherever it is installed."""
+    files = (path for path in package.rglob("*") if path.suffix in _CODE_SUFFIXES)
+    lines = sorted(f"{path.relative_to(package).as_posix()} {sha256(path)}" for path in files)
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 
 

@@ -1,11 +1,12 @@
 """The look of every chart. Each is as wide as a phone, and the page sets them side by side."""
 
 import io
+import math
 import re
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import matplotlib.style
 import numpy as np
@@ -18,7 +19,7 @@ from matplotlib.ticker import NullLocator
 POINTS_PER_INCH = 72
 WIDTH = 350
 ROW_HEIGHT = 17
-TWO_LINE_ROW_HEIGHT = 23
+TWO_LINE_ROW_HEIGHT = 24
 LABEL_CHARACTERS = 27
 TOP_MARGIN, BOTTOM_MARGIN = 8, 36
 SOFT = "#566170"
@@ -32,28 +33,22 @@ class Series:
     colour: str
     marker: str
     symbol: str
+    size: float
 
 
-def _third(label: str) -> Series:
-    return Series(label, "#14508c", "o", "●")
-
-
-def _second(label: str) -> Series:
-    return Series(label, "#2aa198", "D", "◆")
-
-
-def _first(label: str) -> Series:
-    return Series(label, "#dd8420", "s", "■")
-
+# Each is smaller than the one before, so that marks which coincide all show.
+_FIRST = Series("", "#e8962e", "s", "■", 7)
+_SECOND = Series("", "#2aa198", "D", "◆", 5.5)
+_LAST = Series("", "#123f70", "o", "●", 4.5)
 
 SERIES = {
-    "soi": Series("SOI", "#b4bcc6", "", "▬"),
-    "survey": _first("Survey"),
-    "pool": _second("Pool"),
-    "calibrated": _third("Calibrated"),
-    "raw": _first("Raw draw"),
-    "final": _third("Final"),
-    "clone": _third("Clone"),
+    "soi": Series("SOI", "#b4bcc6", "", "▬", 0),
+    "survey": replace(_FIRST, label="Survey"),
+    "pool": replace(_SECOND, label="Pool"),
+    "calibrated": replace(_LAST, label="Calibrated"),
+    "raw": replace(_FIRST, label="Raw draw"),
+    "final": replace(_LAST, label="Final"),
+    "clone": replace(_LAST, label="Clone"),
 }
 
 
@@ -85,8 +80,8 @@ def style() -> AbstractContextManager[None]:
                 "xtick.color": SOFT,
                 "ytick.color": SOFT,
                 "xtick.major.size": 0,
+                "xtick.major.pad": 6,
                 "ytick.major.size": 0,
-                "lines.markersize": 5,
                 "lines.markeredgewidth": 0,
             },
         ]
@@ -100,7 +95,7 @@ def axes(xlabel: str, height: float = 250, left: float = 48, right: float = 16) 
     box = (left / WIDTH, BOTTOM_MARGIN / height, inner_width / WIDTH, inner_height / height)
     plot = figure.add_axes(box)
     plot.set_xlabel(xlabel)
-    plot.xaxis.set_label_coords(0.5, -19 / inner_height)
+    plot.xaxis.set_label_coords(0.5, -21 / inner_height)
     return plot
 
 
@@ -129,14 +124,15 @@ def dots(plot: Axes, values: Mapping[str, pd.Series]) -> None:
         for marker, shown in shapes.items():
             if shown.any():
                 at = np.clip(x[shown], low, high), np.flatnonzero(shown)
-                size = None if marker == series.marker else 7
-                plot.plot(*at, marker, color=series.colour, markersize=size, clip_on=False)
+                plot.plot(*at, marker, color=series.colour, markersize=series.size, clip_on=False)
 
 
 def line(plot: Axes, x: pd.Series, y: pd.Series, name: str) -> None:
     series = SERIES[name]
     width = 1.4 if series.marker else 5
-    plot.plot(x, y, color=series.colour, marker=series.marker, linewidth=width)
+    plot.plot(
+        x, y, color=series.colour, marker=series.marker, markersize=series.size, linewidth=width
+    )
 
 
 def log_axis(plot: Axes, which: str, ticks: Sequence[float], label: Callable[[float], str]) -> None:
@@ -150,9 +146,9 @@ def log_axis(plot: Axes, which: str, ticks: Sequence[float], label: Callable[[fl
 def decades(values: pd.DataFrame) -> list[float]:
     """The powers of ten that span the positive values."""
     cells = values.to_numpy(float)
-    powers = np.log10(cells[np.isfinite(cells) & (cells > 0)])
-    first, last = (int(np.floor(powers.min())), int(powers.max()) + 1) if powers.size else (0, 1)
-    return [10.0**power for power in range(first, last + 1)]
+    powers = np.log10(cells[np.isfinite(cells) & (cells > 0)]).round(6)
+    first, last = (math.floor(powers.min()), math.ceil(powers.max())) if powers.size else (0, 0)
+    return [10.0**power for power in range(first, max(last, first + 1) + 1)]
 
 
 def finish(plot: Axes, title: str, series: Sequence[str]) -> Chart:

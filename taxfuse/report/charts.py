@@ -16,7 +16,8 @@ FILES = ("survey", "pool", "calibrated")
 TOP_TAIL_FROM = 200_000
 ROWS_A_CHART = 21
 
-_RATIOS = (0.5, 0.75, 1, 1.5, 2)
+_BAND_RATIOS = (0.5, 0.75, 1, 1.5, 2)
+_LEG_RATIOS = (0.8, 1, 1.25)
 _ERRORS = (0.001, 0.01, 0.1, 1)
 
 
@@ -37,7 +38,9 @@ def against_soi(bands: pd.DataFrame) -> list[Chart]:
         if bands[f"soi_{measure}"].notna().any():
             plot = canvas.rows("Ratio to SOI", list(bands["band"]), left=104)
             soi = bands[f"soi_{measure}"]
-            _ratios(plot, {file: ratio(bands[f"{file}_{measure}"], soi) for file in FILES})
+            _ratios(
+                plot, _BAND_RATIOS, {file: ratio(bands[f"{file}_{measure}"], soi) for file in FILES}
+            )
             charts.append(canvas.finish(plot, title, FILES))
     return charts
 
@@ -53,7 +56,7 @@ def top_tail(bands: pd.DataFrame) -> list[Chart]:
             {f: top[f"{f}_{measure}"][::-1].cumsum()[::-1] for f in ("soi", *FILES)}
         )
         if (above > 0).any(axis=None):
-            plot = canvas.axes("AGI", left=56, right=20)
+            plot = canvas.axes("AGI", left=62, right=20)
             for file in above:
                 canvas.line(plot, top["agi_low"], above[file].where(above[file] > 0), str(file))
             canvas.log_axis(plot, "x", [1e5, 1e6, 1e7], dollars)
@@ -68,23 +71,24 @@ def legs(table: pd.DataFrame) -> list[Chart]:
     charts = []
     for title, part in _in_parts(known, "Legs"):
         labels = [leg_name(*leg) for leg in zip(part["item"], part["sign"], strict=True)]
-        plot = canvas.rows("Ratio to the donor", labels, left=150, right=58)
-        _ratios(plot, {name: ratio(part[name], part["donor"]) for name in ("raw", "final")}, 2)
+        plot = canvas.rows("Ratio to the donor", labels, left=168, right=60)
+        _ratios(
+            plot, _LEG_RATIOS, {name: ratio(part[name], part["donor"]) for name in ("raw", "final")}
+        )
         _beside(plot, [dollars(total) for total in part["donor"]])
         charts.append(canvas.finish(plot, title, ["raw", "final"]))
     return charts
 
 
 def wages(table: pd.DataFrame) -> list[Chart]:
-    paid = table[["survey", "clone"]].where(lambda amounts: amounts > 0)
-    if paid.isna().all(axis=None):
+    paid = table.set_index("percentile").where(lambda amounts: amounts > 0).dropna(how="all")
+    if paid.empty:
         return []
     plot = canvas.axes("Percentile of wages", left=60)
-    steps = pd.Series(range(len(table)))
+    steps = pd.Series(range(len(paid)))
     for name in ("survey", "clone"):
         canvas.line(plot, steps, paid[name], name)
-    every = math.ceil(len(table) / 10)
-    plot.set_xticks(steps[::-every], [f"{p:g}" for p in table["percentile"][::-every]])
+    plot.set_xticks(steps, [f"{percentile:g}" for percentile in paid.index])
     canvas.log_axis(plot, "y", canvas.decades(paid), dollars)
     return [canvas.finish(plot, "Clone wages against survey wages", ["survey", "clone"])]
 
@@ -106,10 +110,12 @@ def states(table: pd.DataFrame) -> list[Chart]:
 def weights(design: pd.Series, final: pd.Series) -> list[Chart]:
     both = pd.DataFrame({"pool": design, "calibrated": final}).where(lambda w: w > 0).dropna()
     moves = (both["calibrated"] / both["pool"]).to_frame("calibrated")
-    return [
-        _histogram(both, "Household weights", "Weight"),
-        _histogram(moves, "How far calibration moved them", "Final weight over design weight"),
-    ]
+    charts = [_histogram(both, "Households by weight", "Weight")]
+    if not design.equals(final):
+        charts.append(
+            _histogram(moves, "How far calibration moved them", "Final over design weight")
+        )
+    return charts
 
 
 def fit(targets: pd.DataFrame) -> list[Chart]:
@@ -131,7 +137,7 @@ def _histogram(values: pd.DataFrame, title: str, xlabel: str) -> Chart:
     ticks = canvas.decades(values)
     edges = np.geomspace(ticks[0], ticks[-1], 61)
     for name in map(str, values):
-        counts, _ = np.histogram(values[name], edges)
+        counts, _ = np.histogram(values[name].clip(edges[0], edges[-1]), edges)
         plot.stairs(counts, edges, color=SERIES[name].colour, fill=True, alpha=0.55)
     canvas.log_axis(plot, "x", ticks, number)
     if len(ticks) > 6:
@@ -141,8 +147,8 @@ def _histogram(values: pd.DataFrame, title: str, xlabel: str) -> Chart:
     return canvas.finish(plot, title, list(map(str, values)))
 
 
-def _ratios(plot: Axes, values: dict[str, pd.Series], every: int = 1) -> None:
-    canvas.log_axis(plot, "x", _RATIOS[::every], lambda tick: f"{tick:g}")
+def _ratios(plot: Axes, ticks: tuple[float, ...], values: dict[str, pd.Series]) -> None:
+    canvas.log_axis(plot, "x", ticks, lambda tick: f"{tick:g}")
     plot.axvline(1, color=canvas.SOFT, linewidth=0.9)
     canvas.dots(plot, values)
 

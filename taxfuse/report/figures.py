@@ -23,6 +23,10 @@ def in_unit(value: float, unit: str) -> str:
     return _UNITS.get(unit, number)(value)
 
 
+def noise_in_unit(noise: float, unit: str) -> str:
+    return f"{noise:.2%}" if unit == "share" else in_unit(noise, unit)
+
+
 def headline(table: pd.DataFrame, replicates: pd.DataFrame | None) -> pd.DataFrame:
     """The headline figures, with `noise`: their standard deviation across replicates, or null."""
     noise = {} if replicates is None else replicates.groupby("figure")["value"].std().to_dict()

@@ -4,10 +4,11 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from taxfuse.arrays import effective_sample_size
+from taxfuse.gates import all_gates
 from taxfuse.release.manifest import Manifest
 from taxfuse.release.wording import dollars, number, percent
 from taxfuse.report import canvas, charts
-from taxfuse.report.figures import headline, in_unit
+from taxfuse.report.figures import headline, in_unit, noise_in_unit
 from taxfuse.report.weaknesses import weaknesses
 from taxfuse.stages import Calibration, Evidence
 
@@ -21,7 +22,13 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"dollars": dollars, "in_unit": in_unit, "number": number, "percent": percent}
+_TEMPLATES.filters |= {
+    "dollars": dollars,
+    "in_unit": in_unit,
+    "noise_in_unit": noise_in_unit,
+    "number": number,
+    "percent": percent,
+}
 _TEMPLATES.tests["known"] = pd.notna
 
 
@@ -47,7 +54,8 @@ def render(
     return _TEMPLATES.get_template("report.html").render(
         manifest=manifest,
         charts=drawn,
-        weaknesses=weaknesses(evidence, targets),
+        descriptions={gate.name: gate.description for gate in all_gates()},
+        weaknesses=weaknesses(evidence, targets, manifest.survey.scope),
         headline=headline(evidence.headline, replicates).to_dict("records"),
         replicates=0 if replicates is None else replicates["replicate"].nunique(),
         worst_targets=worst_targets.to_dict("records"),

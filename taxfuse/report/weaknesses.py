@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from taxfuse.release.wording import dollars, percent
+from taxfuse.release.wording import dollars, number, percent
 from taxfuse.report.figures import leg_name, ratio
 from taxfuse.stages import Evidence
 
 LARGE_LEG = 10e9
+
+_WHEN = {"calibrated": "at the final weights", "raw": "as drawn, before any repair"}
 
 
 @dataclass(frozen=True)
@@ -22,10 +24,12 @@ class Weakness:
     section: str
 
 
-def weaknesses(evidence: Evidence, targets: pd.DataFrame) -> list[Weakness]:
+def weaknesses(evidence: Evidence, targets: pd.DataFrame, scope: str) -> list[Weakness]:
+    # The totals of a file that covers part of the nation are not comparable with the donor's.
+    stages = ["raw"] if scope == "partial" else ["calibrated", "raw"]
     found = [
         *_bands(evidence.bands),
-        *_legs(evidence.legs),
+        *_legs(evidence.legs, stages),
         *_states(evidence.states),
         *_targets(targets),
     ]
@@ -46,29 +50,33 @@ def _miss(size: float, subject: str, text: str, section: str) -> Weakness:
 def _bands(bands: pd.DataFrame) -> Iterator[Weakness]:
     for band, miss in _worst(bands, ratio(bands["pool_returns"], bands["soi_returns"]) - 1):
         left = percent(band["calibrated_returns"] / band["soi_returns"] - 1, "+")
-        text = f"The band furthest from SOI before calibration. The final weights leave {left}."
-        yield _miss(miss, f"Returns with AGI {band['band']}", text, "income")
+        text = f"The AGI band furthest from SOI before calibration. The final weights leave {left}."
+        yield _miss(miss, f"Returns in the band {band['band']}", text, "income")
 
 
-def _legs(legs: pd.DataFrame) -> Iterator[Weakness]:
+def _legs(legs: pd.DataFrame, stages: list[str]) -> Iterator[Weakness]:
     large = legs[legs["donor"].abs() >= LARGE_LEG]
     among = f"Of the legs above {dollars(LARGE_LEG)}"
-    for stage, which in (
-        ("calibrated", "furthest from the donor in the published file"),
-        ("raw", "that the raw draw missed most, before any repair"),
-    ):
+    for stage in stages:
         for leg, miss in _worst(large, ratio(large[stage], large["donor"]) - 1):
-            text = f"{among}, the one {which}: {dollars(leg[stage])} for {dollars(leg['donor'])}."
+            amounts = f"{dollars(leg[stage])} against {dollars(leg['donor'])}"
+            text = f"{among}, the furthest from the donor {_WHEN[stage]}: {amounts}."
             yield _miss(miss, leg_name(leg["item"], leg["sign"]).capitalize(), text, "items")
 
 
 def _states(states: pd.DataFrame) -> Iterator[Weakness]:
     for state, share in _worst(states, states["calibrated_top_share"]):
-        text = "One record holds this share of the state's AGI above $1M a return."
-        yield Weakness(share, percent(share), f"Top incomes in {state['state']}", text, "states")
+        text = "The largest share of any state's AGI above $1M a return that a single record holds."
+        yield Weakness(share, percent(share), f"One record in {state['state']}", text, "states")
+    misses = ratio(states["calibrated_excess"], states["target_excess"]) - 1
+    for state, miss in _worst(states, misses):
+        amounts = f"{dollars(state['calibrated_excess'])} against {dollars(state['target_excess'])}"
+        text = f"The state whose AGI above $1M a return is furthest from its target: {amounts}."
+        yield _miss(miss, f"Top incomes in {state['state']}", text, "states")
 
 
 def _targets(targets: pd.DataFrame) -> Iterator[Weakness]:
     for target, miss in _worst(targets, targets["error_after"]):
-        text = f"The worst miss among the {len(targets):,} calibration targets."
-        yield _miss(miss, target["name"], text, "weights")
+        values = f"{number(target['after'])} against {number(target['value'])}"
+        text = f"The worst miss among the {len(targets):,} calibration targets: {values}."
+        yield _miss(miss, target["name"].replace("_", " "), text, "weights")

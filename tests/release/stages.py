@@ -17,6 +17,7 @@ from taxfuse.stages import (
 )
 
 UNITS = 400
+LONG_NAME = max(CATALOGUE.names, key=len)
 MEASURED = ["employment_income", "ssi_reported"]
 SURVEY = Source("A survey", 2023, MEASURED, {"survey.csv": "a" * 64}, has_states=True)
 DONOR = Source("A donor", 2023, CATALOGUE.imputed, {"puf.h5": "b" * 64}, synthetic=True)
@@ -62,13 +63,14 @@ def made_up_stages(survey=SURVEY, donor=DONOR, wage_factor=1.0, **settings):
         }
     )
     left_out = pd.DataFrame({"name": ["rent, WY"], "reason": ["too few records"]})
+    fit = {"calibrated": True, "held_out": {"targets": 0}}
     return {
         "settings": Settings(**settings),
         "finalized_export": Pool(
             household, tax_unit, person, survey, donor, {"repaired": np.int64(3)}
         ),
         "soi_targets": Targets(targets, {}),
-        "calibrated_weights": Calibration(weights, targets, left_out, {"calibrated": True}),
+        "calibrated_weights": Calibration(weights, targets, left_out, fit),
         "evidence": made_up_evidence(),
     }
 
@@ -97,6 +99,7 @@ def made_up_evidence():
         [
             ("employment_income", "positive", True, 1e13, 9.9e12, 1e13, 1e13, 1.01e13),
             ("farm_operations_income", "negative", True, -4e10, -1e10, -4e10, -3e10, -3.4e10),
+            (LONG_NAME, "negative", False, -1e9, -2e9, -1e9, -1e9, -1e9),
             ("estate_income", "negative", False, np.nan, -1e9, -1e9, -1e9, -1e9),
         ],
         columns=["item", "sign", "measured", "donor", "raw", "final", "pool", "calibrated"],
@@ -105,13 +108,14 @@ def made_up_evidence():
         {"percentile": [10, 50, 99.9], "survey": [0, 4e4, 1e6], "clone": [0, 4e4, 2e6]}
     )
     states = pd.DataFrame(
-        [("CO", 2e10, 0.05, 2.1e10, 0.06), ("WY", 3e9, 0.15, 4e9, 0.19)],
+        [("CO", 2e10, 0.05, 2.1e10, 0.06, 2e10), ("WY", 3e9, 0.15, 4e9, 0.19, np.nan)],
         columns=[
             "state",
             "pool_excess",
             "pool_top_share",
             "calibrated_excess",
             "calibrated_top_share",
+            "target_excess",
         ],
     )
     return Evidence(headline, bands, legs, wages, states)

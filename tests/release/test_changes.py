@@ -7,6 +7,7 @@ from taxfuse.gates.drift import drift
 from taxfuse.release import describe, diff, find_release
 from taxfuse.release.changes import measure_drift
 from taxfuse.release.manifest import Total
+from taxfuse.release.provenance import code_fingerprint
 from tests.release.building import build
 from tests.release.stages import DONOR, made_up_stages
 
@@ -87,3 +88,12 @@ def test_diff_finds_nothing_between_copies_and_refuses_a_damaged_one(published, 
     (folder / "tax_unit.parquet").write_bytes(b"")
     with pytest.raises(InputError, match=r"tax_unit\.parquet"):
         diff(published, folder)
+
+
+def test_the_code_fingerprint_follows_content_and_not_place(tmp_path):
+    for place, code in (("a", "x = 1"), ("b", "x = 1"), ("c", "x = 2")):
+        (tmp_path / place).mkdir()
+        (tmp_path / place / "module.py").write_text(code)
+        (tmp_path / place / "module.pyc").write_text(place)
+    a, b, c = (code_fingerprint(tmp_path / place) for place in "abc")
+    assert a == b != c

@@ -41,7 +41,7 @@ def test_it_opens_with_the_verdict_and_the_synthetic_donor(page):
 
 
 def test_it_has_every_chart_and_refers_to_nothing_outside(page):
-    for subject in ("AGI band", "SOI", "above each AGI", "Legs", "wages", "States", "weights"):
+    for subject in ("AGI band", "SOI", "above each AGI", "Legs", "wages", "States", "weight"):
         assert any(subject in title for title in page.charts)
     assert all(link.startswith(("#", "data:")) for link in page.links)
 
@@ -59,13 +59,14 @@ def test_replicates_give_a_figure_its_uncertainty(page):
 
 def test_the_weakest_points_come_largest_first():
     stages = made_up_stages()
-    found = weaknesses(stages["evidence"], stages["calibrated_weights"].targets)
+    found = weaknesses(stages["evidence"], stages["calibrated_weights"].targets, "national")
     assert [(weakness.figure, weakness.subject) for weakness in found] == [
         ("-75.0%", "Farm operations income, losses"),
         ("-23.0%", "farm, CO"),
-        ("19.0%", "Top incomes in WY"),
+        ("19.0%", "One record in WY"),
         ("-15.0%", "Farm operations income, losses"),
-        ("-12.0%", "Returns with AGI $10M and up"),
+        ("-12.0%", "Returns in the band $10M and up"),
+        ("+5.0%", "Top incomes in CO"),
     ]
 
 
@@ -79,11 +80,16 @@ def test_a_failed_partial_build_with_no_figures_still_has_a_report(tmp_path):
     }
     stages["evidence"] = Evidence(**nulls | {"states": nulls["states"][:0]})
     calibration = stages["calibrated_weights"]
-    stages["calibrated_weights"] = replace(calibration, targets=calibration.targets[["value"]][:0])
+    stages["calibrated_weights"] = replace(
+        calibration,
+        targets=calibration.targets[["value"]][:0],
+        notes={"calibrated": False, "reason": "partial"},
+    )
     page = Page(page_of(tmp_path, stages, [Gate("release", farm)]))
     assert "failed its gates" in page.opening
     assert "farm failed" in page.opening
     assert "This file is not national" in page.opening
     assert "donor is synthetic" not in page.text
+    assert "not calibrated: partial" in page.text
     assert "The survey has no states" in page.text
     assert not re.search(r"\bnan\b", page.text)
