@@ -20,7 +20,7 @@ def assemble(
     catalogue: Catalogue,
     weight_column: str,
 ) -> Population:
-    """Check the tables, and complete `source` with what they hold. A return is its own household."""
+    """Check the tables, and complete `source` with what they hold. A return is a household."""
     items = [item.name for item in catalogue.among(units.columns)]
     if not items:
         raise InputError(f"{source.name} has no amounts, such as {name_some(catalogue.imputed)}.")

@@ -37,7 +37,7 @@ def read_datasets(path: Path, names: Collection[str], settings: Settings) -> Sto
             arrays = {name: dataset[()] for name, dataset in present.items()}
             synthetic = bool(file.attrs.get(SYNTHETIC_MARK, False))
     except (OSError, KeyError, RuntimeError):
-        raise InputError(f"{path.name}: this HDF5 file is truncated or damaged.") from None
+        raise InputError(f"{path.name} is not HDF5, or is truncated or damaged.") from None
     if not arrays:
         raise InputError(f"{path.name}: this HDF5 file has none of a processed PUF's datasets.")
     return Stored(arrays, settings.donor_year or group_year or _year_in_name(path), synthetic)

@@ -12,6 +12,8 @@ from taxfuse.stages import Notes
 MOST_RETURNS = 5_000_000
 NATIONAL_WEIGHT = (0.75, 1.5)
 """The weights of a national donor sum to this much of the returns that SOI counts."""
+FULL_FILE = 200_000
+FEWEST_FOR_A_FULL_FILE = 0.02
 
 LARGEST_AMOUNT = 1e11
 LARGEST_BY_ITEM = {"home_mortgage_interest": 1e7}
@@ -24,6 +26,11 @@ def scope(weights: pd.Series, year: int, label: str, column: str) -> Literal["na
         raise InputError(
             f"{label}: column {column} adds up, over all rows, to {share:,.1f} times the returns "
             f"filed for {year}. Check whether the weights are 100 times too large."
+        )
+    if share < FEWEST_FOR_A_FULL_FILE and len(weights) >= FULL_FILE:
+        raise InputError(
+            f"{label}: column {column} adds up, over all rows, to only {share:.1%} of the returns "
+            f"filed for {year}. Check whether the weights were divided by 100 twice."
         )
     return "national" if share >= NATIONAL_WEIGHT[0] else "partial"
 

@@ -11,7 +11,7 @@ from taxfuse.errors import InputError
 from taxfuse.settings import Settings
 from taxfuse.soi.tidy import figures_with
 from taxfuse.sources.aging import age, check_year
-from taxfuse.sources.donor import synthetic
+from taxfuse.sources.donor import raw
 from taxfuse.sources.donor.hdf5 import read_datasets
 from taxfuse.sources.donor.processed import dataset_names, from_arrays
 from taxfuse.stages import Population, Source
@@ -20,7 +20,7 @@ from taxfuse.stages import Population, Source
 def load_donor(settings: Settings) -> Population:
     """The donor that the settings name, aged to their year and within the catalogue's limits."""
     donor = read_donor(Path(settings.donor), settings) if settings.donor else _synthetic(settings)
-    catalogue, soi = settings.catalogue(), figures_with(settings.soi)
+    catalogue, soi = settings.catalogue(), figures_with(map(Path, settings.soi))
     check_year(donor, catalogue, soi)
     aged = age(donor, settings.year, catalogue, soi)
     limited = enforce(aged.units, catalogue.among(aged.source.items), settings.year)
@@ -32,6 +32,8 @@ def read_donor(path: Path, settings: Settings) -> Population:
     """A raw or processed PUF, in its own year."""
     if not path.is_file():
         raise InputError(f"{path}: the donor must be a file, and there is no such file.")
+    if not _is_hdf5(path):
+        return raw.read_raw(path, settings)
     catalogue = settings.catalogue()
     stored = read_datasets(path, dataset_names(catalogue), settings)
     source = Source(path.name, stored.year, [], {path.name: sha256(path)}, stored.synthetic)
@@ -40,15 +42,28 @@ def read_donor(path: Path, settings: Settings) -> Population:
 
 def is_donor_file(path: Path) -> bool:
     """Whether `read_donor` is the reader for it, judged from its first bytes."""
-    return bool(h5py.is_hdf5(path))
+    return path.is_file() and (_is_hdf5(path) or raw.is_raw_puf(path))
 
 
 def donor_files(settings: Settings) -> list[Path]:
     """The files that `load_donor` would read."""
-    return [Path(settings.donor)] if settings.donor else []
+    if not settings.donor:
+        return []
+    path = Path(settings.donor)
+    if _is_hdf5(path) or not raw.is_raw_puf(path):
+        return [path]
+    return list(dict.fromkeys([path, raw.demographics_file(path, settings)]))
+
+
+def _is_hdf5(path: Path) -> bool:
+    """By name too, so that a damaged file is reported as what it was meant to be."""
+    return path.suffix.lower() in (".h5", ".hdf5") or h5py.is_hdf5(path)
 
 
 def _synthetic(settings: Settings) -> Population:
+    # Imported here, so that reading a real file does not wait for SciPy.
+    from taxfuse.sources.donor import synthetic
+
     arrays = synthetic.synthetic_arrays(settings.synthetic_returns, settings.donor_seed)
     source = Source("Synthetic donor", synthetic.YEAR, [], synthetic=True)
     return from_arrays(arrays, source, settings.catalogue())

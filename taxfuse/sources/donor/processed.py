@@ -41,7 +41,8 @@ def from_arrays(
     """The donor in `arrays`. `source` says where they came from; its items are found here."""
     file = _Datasets.linked(arrays, source.name)
     amounts = _amounts(file, catalogue)
-    if PASS_THROUGH in arrays and "s_corp_income" not in amounts:
+    if PASS_THROUGH in arrays and not np.any(amounts.get("s_corp_income", 0)):
+        amounts.pop("s_corp_income", None)
         amounts["partnership_income"] = file.total(PASS_THROUGH, "person")
         source = replace(source, folded=FOLDED_S_CORPORATIONS)
     persons = _persons(file)
@@ -107,7 +108,7 @@ class _Datasets:
         size, units = len(self.arrays[name]), len(self.unit_ids)
         if size == units and (size != len(self.links) or grain == "tax_unit"):
             return self.numbers(name, self.unit_ids)
-        return np.bincount(self.unit_rows, self.numbers(name, self.links), units)
+        return np.bincount(self.unit_rows, self.numbers(name, self.links), units).astype(float)
 
 
 def _formulas(item: Item) -> tuple[str, ...]:
@@ -129,7 +130,7 @@ def _persons(file: _Datasets) -> pd.DataFrame:
     names, roles = ", ".join(ROLE_FLAGS.values()), flags.sum(axis=0)
     _refuse(file.label, f"a person has no role ({names})", file.links[roles == 0])
     _refuse(file.label, f"a person has more than one role ({names})", file.links[roles > 1])
-    ids = np.arange(1, len(file.links) + 1)
+    ids: Ints = np.arange(1, len(file.links) + 1)
     if "person_id" in file.arrays:
         file.sized("person_id", file.links)
         ids = _ids(file.arrays, "person_id", file.label)

@@ -1,4 +1,4 @@
-"""A seeded, synthetic stand-in for the PUF, built from published SOI tables and stated assumptions."""
+"""A seeded, synthetic stand-in for the PUF, built from SOI tables and stated assumptions."""
 
 from taxfuse.sources.donor.synthetic.cells import YEAR
 from taxfuse.sources.donor.synthetic.generator import synthetic_arrays

@@ -25,7 +25,7 @@ class Cells:
 
     def sum(self, values: Floats | Flags) -> Floats:
         """The weighted total in each band."""
-        return np.bincount(self.band, self.weight * values, len(self.returns))
+        return np.bincount(self.band, self.weight * values, len(self.returns)).astype(float)
 
     def less(self, part: Self) -> Self:
         """The series without one of its parts."""
@@ -85,8 +85,8 @@ def published(
     combined = rows["combined"].to_numpy()
     emptied = combined & (returns == 0) & np.append(False, combined[:-1])
     group = np.cumsum(~emptied) - 1
-    everyone = np.bincount(band, weight, len(rows))
-    share = ratio(everyone, np.bincount(group, everyone)[group])
+    everyone = np.bincount(band, weight, len(rows)).astype(float)
+    share = ratio(everyone, np.bincount(group, everyone).astype(float)[group])
     return Cells(band, weight, returns[~emptied][group] * share, amount[~emptied][group] * share)
 
 

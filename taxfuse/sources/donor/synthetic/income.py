@@ -32,7 +32,7 @@ class Holding:
 
 def give_out(filers: Filers) -> list[Holding]:
     """Choose the holders of every leg, and give them first sizes."""
-    signs = {leg.item: np.zeros(len(filers), np.int8) for leg in LEGS}
+    signs: dict[str, Ints] = {leg.item: np.zeros(len(filers), np.int8) for leg in LEGS}
     explained = {"positive": np.zeros(len(filers)), "negative": np.zeros(len(filers))}
     holdings = []
     for leg in LEGS:

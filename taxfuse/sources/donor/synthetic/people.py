@@ -56,13 +56,11 @@ def households(filers: Filers) -> pd.DataFrame:
     claimed = young & filers.chance(_at_agi(filers, CLAIMED_SHARE))
     age[claimed] = filers.rng.integers(16, 24, claimed.sum())
     _add_traits(filers, age, claimed)
-    spouse_age = np.clip(np.rint(age - 1.5 + 4 * filers.noise()), 18, OLDEST)
     female_share = pd.Series(status).map(FEMALE_HEADS).to_numpy(float)
     return pd.DataFrame(
         {
             "filing_status": status,
             "age": age,
-            "spouse_age": spouse_age,
             "is_female": filers.chance(female_share + 0.15 * ((status == "single") & (age >= 65))),
             "is_claimed": claimed,
             "dependents": _dependents(filers, status, age) * ~claimed,

@@ -1,0 +1,173 @@
+"""Write a made-up raw PUF and its demographics file at full size, and time their reading.
+
+    python -m benchmarks.raw_puf FOLDER
+
+The returns are the synthetic donor's, taken back to 2015 and put on the lines of that year's forms.
+Column names come from the public field list, which leaves out most one-digit codes; those that
+are never read get made-up names. Columns that are never read hold copies of other amounts.
+"""
+
+import argparse
+import time
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from taxfuse.arrays import row_sum
+from taxfuse.catalogue import CATALOGUE, agi
+from taxfuse.catalogue.items import SELF_EMPLOYMENT
+from taxfuse.settings import Settings
+from taxfuse.sources.aging import age
+from taxfuse.sources.donor import load_donor
+
+FIELD_LIST = Path(__file__).parents[2] / "shared" / "data" / "puf" / "puf2015_vnames.csv"
+YEAR = 2015
+ROWS, COLUMNS = 207_696, 222
+SHARE_WITH_DEMOGRAPHICS = 119_675 / 207_692
+SOCIAL_SECURITY_CAP = 118_500
+AGGREGATE_IDS = np.arange(999_996, 1_000_000)
+GAIN_AND_LOSS_LINES = {
+    "partnership_income": ("E25980", "E25960"),
+    "s_corp_income": ("E26190", "E26180"),
+    "rental_income": ("E25850", "E25860"),
+    "estate_income": ("E26390", "E26400"),
+}
+EMPTY_LINES = ["E25940", "E25920", "E26170", "E26160", "E26100", "E26110", "E03400"]
+
+
+def raw_tables(rows: int, seed: int = 0) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The columns that are read, of a PUF of this many rows and of its demographics file."""
+    hidden = rows // 1_200 + 2
+    returns = rows - len(AGGREGATE_IDS) * (1 - hidden)
+    donor = age(load_donor(Settings(synthetic_returns=returns, donor_seed=seed)), YEAR, CATALOGUE)
+    lines = form_lines(donor.units)
+    codes = structure(donor)
+    aggregates, published = aggregate(lines, codes["S006"], hidden)
+    puf = pd.concat([codes.join(rounded(lines))[published], aggregates]).fillna(0)
+    matched = published & (np.random.default_rng(seed).random(returns) < SHARE_WITH_DEMOGRAPHICS)
+    return puf.reset_index(drop=True), demographics(donor)[matched]
+
+
+def form_lines(units: pd.DataFrame) -> pd.DataFrame:
+    lines = {
+        item.puf: units[item.name] for item in CATALOGUE if item.puf and item.puf[1:].isdigit()
+    }
+    lines |= dict.fromkeys(EMPTY_LINES, 0.0)
+    for name, (gain, loss) in GAIN_AND_LOSS_LINES.items():
+        lines |= {gain: units[name].clip(lower=0), loss: (-units[name]).clip(lower=0)}
+    earnings = agi.NET_EARNINGS_SHARE * row_sum(units, SELF_EMPLOYMENT)
+    earnings[earnings < agi.LEAST_TAXED_EARNINGS] = 0
+    capped = np.minimum(earnings, SOCIAL_SECURITY_CAP)
+    since_repealed = row_sum(units, ["qualified_tuition_expenses", "domestic_production_ald"])
+    lines |= {
+        "E00100": agi.agi(units, CATALOGUE, YEAR) - since_repealed,
+        "E00600": row_sum(units, ["qualified_dividend_income", "non_qualified_dividend_income"]),
+        "E01000": agi.schedule_d(units, CATALOGUE),
+        "E01500": row_sum(units, ["taxable_pension_income", "tax_exempt_pension_income"]),
+        "E02000": row_sum(units, [*GAIN_AND_LOSS_LINES, "farm_rent_income"]),
+        "E02500": agi.taxable_social_security(units, CATALOGUE, YEAR),
+        "E03260": agi.self_employment_tax_deduction(units, YEAR),
+        "E09400": agi.SOCIAL_SECURITY_RATE * capped + agi.MEDICARE_RATE * earnings,
+        "E19200": row_sum(units, ["home_mortgage_interest", "investment_interest_expense"]),
+        "E26270": row_sum(units, ["partnership_income", "s_corp_income"]),
+        "E30400": capped,
+        "E58950": units["investment_interest_expense"],
+    }
+    return pd.DataFrame(lines)
+
+
+def structure(donor) -> pd.DataFrame:
+    units = donor.units
+    return pd.DataFrame(
+        {
+            "RECID": units["tax_unit_id"],
+            "S006": np.rint(100 * units["weight"]),
+            "MARS": units["filing_status"].cat.codes + 1,
+            "DSI": units["is_claimed"].astype(int),
+            "XTOT": np.bincount(donor.unit_rows()) * ~units["is_claimed"],
+        }
+    )
+
+
+def rounded(lines: pd.DataFrame) -> pd.DataFrame:
+    """To $10, to $100 above $10,000, and to four digits above $100,000."""
+    size = lines.abs().clip(lower=1)
+    unit = np.where(size < 1e4, 10, 10 ** np.maximum(np.floor(np.log10(size)) - 3, 2))
+    return (np.rint(lines / unit) * unit).mask(size < 5, 2 * np.sign(lines)) + 0.0
+
+
+def aggregate(lines: pd.DataFrame, weights: pd.Series, hidden: int):
+    """Four rows of means, each over `hidden` extreme returns, and which returns are left."""
+    income = lines["E00100"]
+    top = income.nlargest(2 * hidden).index
+    groups = [
+        income.nsmallest(hidden).index,
+        income[income < 1e7].nlargest(hidden).index,
+        top[hidden:],
+        top[:hidden],
+    ]
+    means = [np.average(lines.loc[rows], axis=0, weights=weights[rows]) for rows in groups]
+    table = pd.DataFrame(means, columns=lines.columns).round(2)
+    table = table.assign(RECID=AGGREGATE_IDS, S006=[weights[rows].sum() for rows in groups])
+    return table, ~lines.index.isin(np.concatenate(groups))
+
+
+def demographics(donor) -> pd.DataFrame:
+    units, persons = donor.units, donor.persons
+    heads = persons[persons["role"] == "head"]
+    own, claimed = (np.digitize(heads["age"], e) for e in ([0, 26, 35, 45, 55, 65], [0, 18, 26]))
+    dependents = persons[persons["role"] == "dependent"]
+    ages = np.zeros((len(units), 3), int)
+    ages[donor.unit_rows()[dependents.index], dependents["person_id"] % 100 - 3] = np.digitize(
+        dependents["age"], [0, 5, 13, 17, 19, 25]
+    )
+    return pd.DataFrame(ages, columns=["AGEDP1", "AGEDP2", "AGEDP3"]).assign(
+        AGERANGE=np.where(units["is_claimed"], claimed, own),
+        EARNSPLIT=2 * (units["filing_status"] == "joint"),
+        GENDER=1 + heads["is_female"].to_numpy(),
+        RECID=units["tax_unit_id"],
+    )
+
+
+def widened(puf: pd.DataFrame) -> pd.DataFrame:
+    unread = [name for name in pd.read_csv(FIELD_LIST)["puf_name"] if name not in puf]
+    filling = np.resize(["E00100", "E00200", "E00300", "E00600", "E00900"], len(unread))
+    codes = [f"CODE{number}" for number in range(COLUMNS - puf.shape[1] - len(unread))]
+    amounts = puf[filling].set_axis(unread, axis="columns")
+    return pd.concat([pd.DataFrame(0, puf.index, codes), puf, amounts], axis="columns")
+
+
+def write_files(folder: Path) -> Path:
+    puf, codes = raw_tables(ROWS)
+    for name, table in {"puf_2015.csv": widened(puf), "demographics_2015.csv": codes}.items():
+        options = csv.WriteOptions(quoting_header="none")
+        csv.write_csv(pa.Table.from_pandas(table, preserve_index=False), folder / name, options)
+    return folder / "puf_2015.csv"
+
+
+def time_reading(path: Path) -> None:
+    wall, cpu = time.perf_counter(), time.process_time()
+    donor = load_donor(Settings(donor=str(path)))
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
+    start = time.process_time()
+    rows, columns = pd.read_csv(path).shape
+    print(
+        f"{rows:,} synthetic rows of {columns} columns ({path.stat().st_size / 1e6:.0f} MB) became"
+        f" {len(donor.units):,} aged returns in {wall:.1f} s ({cpu:.1f} s of CPU)\n"
+        f"{cpu / (time.process_time() - start):.1f} times the CPU of pandas.read_csv alone"
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Write a raw PUF and time its reading.")
+    parser.add_argument("folder", type=Path)
+    folder = parser.parse_args().folder
+    folder.mkdir(parents=True, exist_ok=True)
+    time_reading(write_files(folder))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""Items from the lines of the forms, including three amounts that have no column of their own."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.arrays import Floats
+from taxfuse.catalogue import Catalogue
+from taxfuse.catalogue.agi import MEDICARE_RATE, NET_EARNINGS_SHARE, SOCIAL_SECURITY_RATE
+from taxfuse.catalogue.formula import evaluate, terms
+
+PASS_THROUGH = "E26270"
+LARGEST_MORTGAGE_INTEREST = 110_000  # 10% on the $1.1M of debt that qualified in 2015
+
+# AGI, less every other line of income, plus every adjustment.
+_LINE_21 = (
+    "E00100 - E00200 - E00300 - E00600 - E00700 - E00800 - E00900 - E01000 - E01100 - E01200"
+    " - E01400 - E01700 - E02000 - E02100 - E02300 - E02500 + E03150 + E03210 + E03220 + E03230"
+    " + E03240 + E03260 + E03270 + E03290 + E03300 + E03400 + E03500"
+)
+_ORDINARY_INVESTMENT_INCOME = "E00300 + E00600 - E00650 + E58990"
+
+
+def raw_columns(catalogue: Catalogue) -> list[str]:
+    """Every column that `items_from` may use."""
+    names = [name for item in catalogue if item.puf for name in terms(item.puf)]
+    inputs = [column for columns, _ in _DERIVED.values() for column in columns]
+    return [name for name in dict.fromkeys([*names, *inputs, PASS_THROUGH]) if name not in _DERIVED]
+
+
+def items_from(table: pd.DataFrame, catalogue: Catalogue) -> dict[str, Floats]:
+    """Each item whose lines are all in the table."""
+    derived = {
+        name: derive(table)
+        for name, (columns, derive) in _DERIVED.items()
+        if set(columns) <= set(table.columns)
+    }
+    lines = table.assign(**derived)
+    return {
+        item.name: evaluate(item.puf, lines)
+        for item in catalogue
+        if item.puf and set(terms(item.puf)) <= set(lines.columns)
+    }
+
+
+def _other_income(table: pd.DataFrame) -> Floats:
+    rest = evaluate(_LINE_21, table)
+    return np.where(np.abs(rest) > _rounding(table, *terms(_LINE_21)), rest, 0)
+
+
+def _mortgage_interest(table: pd.DataFrame) -> Floats:
+    """Interest paid, less what Form 4952 allows: its expense, up to the investment income."""
+    income = evaluate(_ORDINARY_INVESTMENT_INCOME, table) + table["P22250"].clip(lower=0).to_numpy()
+    allowed = np.minimum(table["E58950"].to_numpy(), np.maximum(income, 0))
+    return np.asarray(np.clip(table["E19200"].to_numpy() - allowed, 0, LARGEST_MORTGAGE_INTEREST))
+
+
+def _partnership_earnings(table: pd.DataFrame) -> Floats:
+    """What Schedule SE taxes beyond Schedules C and F, within the active partnership lines."""
+    # E30400 covers both spouses but stops at the Social Security cap. The Medicare part of the
+    # tax has no cap, so it shows the earnings above it.
+    capped, tax = table["E30400"].to_numpy(), table["E09400"].to_numpy()
+    implied = (tax - SOCIAL_SECURITY_RATE * capped) / MEDICARE_RATE
+    above_cap = implied - capped > _rounding(table, "E09400", "E30400") / MEDICARE_RATE
+    taxed = np.where(above_cap, implied, capped) / NET_EARNINGS_SHARE
+    rest = taxed - evaluate("E00900 + E02100", table)
+    noise = _rounding(table, "E30400", "E00900", "E02100") / NET_EARNINGS_SHARE
+    rest = np.where(np.abs(rest) > noise, np.rint(rest), 0)
+    most = np.where(taxed > 0, table["E25980"].to_numpy(), 0)
+    return np.asarray(np.clip(rest, -table["E25960"].to_numpy(), most))
+
+
+def _rounding(table: pd.DataFrame, *columns: str) -> Floats:
+    """The most by which the PUF's rounding can have moved a sum of these columns."""
+    error = np.zeros(len(table))
+    for column in columns:
+        size = np.abs(table[column].to_numpy())
+        error += np.where(size < 10_000, 5 * (size > 0), np.maximum(50, size / 2_000))
+    return error
+
+
+_DERIVED: dict[str, tuple[tuple[str, ...], Callable[[pd.DataFrame], Floats]]] = {
+    "OTHER_INCOME": (tuple(terms(_LINE_21)), _other_income),
+    "MORTGAGE_INTEREST": (
+        ("E19200", "E58950", "P22250", *terms(_ORDINARY_INVESTMENT_INCOME)),
+        _mortgage_interest,
+    ),
+    "PARTNERSHIP_SE_EARNINGS": (
+        ("E30400", "E09400", "E00900", "E02100", "E25980", "E25960"),
+        _partnership_earnings,
+    ),
+}

@@ -1,0 +1,108 @@
+"""From the raw file's rows to returns and the people on them."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.catalogue import Catalogue
+from taxfuse.catalogue.formula import terms
+from taxfuse.digest import sha256
+from taxfuse.errors import InputError
+from taxfuse.seeds import generator
+from taxfuse.settings import Settings
+from taxfuse.sources.donor.assembly import FOLDED_S_CORPORATIONS, assemble
+from taxfuse.sources.donor.raw import demographics
+from taxfuse.sources.donor.raw.aggregates import AGGREGATE_IDS, expand
+from taxfuse.sources.donor.raw.lines import PASS_THROUGH, items_from, raw_columns
+from taxfuse.sources.tables import columns_among, read_table, refuse_rows
+from taxfuse.stages import FILING_STATUS, Notes, Population, Source
+
+YEAR = 2015
+WEIGHT_UNITS = 100
+AGGREGATE, JOINT = 0, 2
+MOST_DEPENDENTS = len(demographics.DEPENDENT_COLUMNS)
+
+_STRUCTURE = ("RECID", "S006", "MARS", "DSI", "XTOT", "E00100")
+_CODES = {"MARS": range(1, 5), "DSI": range(2), "XTOT": range(100)}
+
+
+def is_raw_puf(path: Path) -> bool:
+    """Whether its header has most of the columns that only a PUF has together."""
+    try:
+        found = columns_among(path, _STRUCTURE)
+    except InputError:
+        return False
+    return len(found) > len(_STRUCTURE) / 2
+
+
+def read_raw(path: Path, settings: Settings) -> Population:
+    catalogue, rng = settings.catalogue(), generator(settings.donor_seed, "demographics")
+    table = _checked_table(path, catalogue)
+    amounts = items_from(table, catalogue)
+    folded = PASS_THROUGH in table and not {"partnership_income", "s_corp_income"} <= set(amounts)
+    if folded:
+        amounts.pop("s_corp_income", None)
+        amounts["partnership_income"] = table[PASS_THROUGH].to_numpy()
+    rows, is_aggregate = _structure(table).assign(**amounts), table["MARS"] == AGGREGATE
+
+    codes_path = demographics.demographics_file(path, settings)
+    returns = rows[~is_aggregate]
+    returns = returns.join(demographics.read_codes(codes_path, returns))
+    expanded = expand(
+        rows[is_aggregate], demographics.with_heads(returns, rng, str(codes_path)), list(amounts)
+    )
+    source = Source(
+        path.name,
+        settings.donor_year or YEAR,
+        items=[],
+        files={file.name: sha256(file) for file in dict.fromkeys([path, codes_path])},
+        folded=FOLDED_S_CORPORATIONS if folded else {},
+        notes=_notes(returns, int(is_aggregate.sum()), len(expanded) - len(returns)),
+    )
+    units = expanded[["tax_unit_id", "weight", "filing_status", "is_claimed", *amounts]]
+    persons = demographics.people(expanded, rng, str(codes_path))
+    return assemble(units, persons, source, catalogue, weight_column="S006")
+
+
+def _checked_table(path: Path, catalogue: Catalogue) -> pd.DataFrame:
+    """In the order of RECID, so that the order of the file's rows changes no draw."""
+    ranked = [name for item in catalogue if item.ranked and item.puf for name in terms(item.puf)]
+    required = dict.fromkeys([*_STRUCTURE, *ranked])
+    table = read_table(path, required, raw_columns(catalogue), whole=["RECID"])
+    rows = table.index
+    refuse_rows(path, "RECID", rows, table["RECID"].duplicated(keep=False), "is repeated")
+    refuse_rows(path, "S006", rows, table["S006"] < 0, "is negative")
+    ordinary = (table["MARS"] != AGGREGATE) | ~table["RECID"].isin(AGGREGATE_IDS)
+    if not ordinary.any():
+        raise InputError(f"{path} has only aggregate rows.")
+    for column, codes in _CODES.items():
+        unknown = ordinary & ~table[column].isin(codes)
+        refuse_rows(path, column, rows, unknown, f"is not a code from {codes[0]} to {codes[-1]}")
+    return table.sort_values("RECID")
+
+
+def _structure(table: pd.DataFrame) -> pd.DataFrame:
+    adults = 1 + (table["MARS"] == JOINT)
+    status = pd.Categorical.from_codes(table["MARS"].to_numpy(np.int8) - 1, dtype=FILING_STATUS)
+    return pd.DataFrame(
+        {
+            "tax_unit_id": table["RECID"],
+            "weight": table["S006"] / WEIGHT_UNITS,
+            "filing_status": status,
+            "is_claimed": table["DSI"] == 1,
+            "dependents": (table["XTOT"] - adults).clip(0, MOST_DEPENDENTS),
+            "agi": table["E00100"],
+        }
+    )
+
+
+def _notes(returns: pd.DataFrame, aggregate_rows: int, copies: int) -> Notes:
+    return {
+        "aggregate_rows": {"rows": aggregate_rows, "expanded_into": copies},
+        "demographics": {
+            "returns": len(returns),
+            "sex_imputed": int(returns["GENDER"].isna().sum()),
+            "age_imputed": int((returns["AGERANGE"].fillna(0) == 0).sum()),
+        },
+    }
