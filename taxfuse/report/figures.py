@@ -30,4 +30,4 @@ def noise_in_unit(noise: float, unit: str) -> str:
 def headline(table: pd.DataFrame, replicates: pd.DataFrame | None) -> pd.DataFrame:
     """The headline figures, with `noise`: their standard deviation across replicates, or null."""
     noise = {} if replicates is None else replicates.groupby("figure")["value"].std().to_dict()
-    return table.assign(noise=table["figure"].map(noise).astype(float))
+    return table.assign(noise=table["figure"].map(noise).astype(float).round(6))

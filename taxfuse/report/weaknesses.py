@@ -24,9 +24,9 @@ class Weakness:
     section: str
 
 
-def weaknesses(evidence: Evidence, targets: pd.DataFrame, scope: str) -> list[Weakness]:
+def weaknesses(evidence: Evidence, targets: pd.DataFrame, covers_nation: bool) -> list[Weakness]:
     # The totals of a file that covers part of the nation are not comparable with the donor's.
-    stages = ["raw"] if scope == "partial" else ["calibrated", "raw"]
+    stages = ["calibrated", "raw"] if covers_nation else ["raw"]
     found = [
         *_bands(evidence.bands),
         *_legs(evidence.legs, stages),

@@ -59,7 +59,7 @@ def test_replicates_give_a_figure_its_uncertainty(page):
 
 def test_the_weakest_points_come_largest_first():
     stages = made_up_stages()
-    found = weaknesses(stages["evidence"], stages["calibrated_weights"].targets, "national")
+    found = weaknesses(stages["evidence"], stages["calibrated_weights"].targets, True)
     assert [(weakness.figure, weakness.subject) for weakness in found] == [
         ("-75.0%", "Farm operations income, losses"),
         ("-23.0%", "farm, CO"),
