@@ -93,6 +93,7 @@ def test_text_stays_text_and_allowed_blanks_stay_missing(tmp_path):
         ("ID,WAGES\n98765.5,1\n", "column ID is not a whole number in rows 2"),
         ("ID;WAGES\n1;98.765\n", "column WAGES could hold decimals or thousands .* rows 2"),
         ("ID,WAGES,NOTE\n1,2,a\n2,98765", "rows 3 do not have the header's 3 cells"),
+        ('ID,WAGES,NOTE\n1,2,"a\n2,98765,b\n', "rows 2 open a quote"),
         ("ID,WAGES\n", "no rows"),
         ("", "is empty"),
         (CLEAN.encode("utf-16"), "not UTF-8"),
@@ -116,6 +117,13 @@ def test_truncated_files_are_refused(tmp_path):
     for name, content in whole.items():
         with pytest.raises(InputError, match=rf"{name} is .*truncated"):
             read(saved(tmp_path, content[:-100], name))
+
+
+def test_damaged_gzip_is_refused(tmp_path):
+    packed = gzip.compress(CLEAN.encode() * 50)
+    for content in (CLEAN, packed[:10] + b"\xff" * 30 + packed[40:], packed[:-8] + bytes(8)):
+        with pytest.raises(InputError, match="damaged archive"):
+            read(saved(tmp_path, content, "t.csv.gz"))
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MAX_ROWS", 500), ("MAX_UNPACKED_BYTES", 5_000)])

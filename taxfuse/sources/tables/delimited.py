@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv
 
 from taxfuse.arrays import Ints
@@ -14,6 +15,7 @@ from taxfuse.sources.tables.header import Header
 from taxfuse.sources.tables.numbers import BLANKS
 
 BLOCK_BYTES = 1 << 22
+COUNTED_BYTES = 1 << 18
 RAGGED_ROWS_SOUGHT = 1_000
 
 
@@ -26,6 +28,15 @@ def read_delimited(
     """
     if file.is_gzip or file.size() / header.bytes_per_row > files.MAX_ROWS / 2:
         _measure(file)
+    last = len(header.names) - 1
+    table, rows = _read(file, header, {**types, last: types.get(last, pa.binary())})
+    _refuse_unclosed_quotes(file, header, table[str(last)], rows)
+    return table.select([str(position) for position in types]), rows
+
+
+def _read(
+    file: TableFile, header: Header, types: Mapping[int, pa.DataType]
+) -> tuple[pa.Table, Ints]:
     # Beside semicolons a point may group thousands, which only the text can show.
     if header.separator != ";":
         try:
@@ -33,15 +44,29 @@ def read_delimited(
             return table, header.row + 1 + np.arange(len(table))
         except pa.ArrowInvalid:
             pass
-    return _read_as_text(file, header, dict.fromkeys(types, pa.string()))
+    as_text = {at: pa.string() if kind == pa.float64() else kind for at, kind in types.items()}
+    return _read_as_text(file, header, as_text)
+
+
+def _refuse_unclosed_quotes(
+    file: TableFile, header: Header, last_column: pa.ChunkedArray, rows: Ints
+) -> None:
+    """In the last column, an unclosed quote swallows the rows below and leaves none ragged."""
+    if last_column.type == pa.float64():
+        return
+    spans_lines = pc.match_substring(last_column, "\n").to_numpy()
+    separators = pc.count_substring(last_column, header.separator).to_numpy()
+    if len(unclosed := rows[spans_lines & (separators >= len(header.names) - 1)]):
+        raise InputError(f"{file}: rows {name_some(unclosed)} open a quote and do not close it.")
 
 
 def _measure(file: TableFile) -> None:
     """Counting is many times faster than parsing, so a file past the limits is refused early."""
     size, lines = 0, 0
     with file.open() as stream:
-        while block := stream.read(BLOCK_BYTES):
-            size, lines = size + len(block), lines + block.count(b"\n")
+        while block := stream.read(COUNTED_BYTES):
+            size += len(block)
+            lines += int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
             file.check_limits(rows=lines - 1, unpacked_bytes=size)
 
 

@@ -1,13 +1,14 @@
 """Where a table's bytes are, and how many of them may be read."""
 
-import gzip
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, cast
+from typing import IO
 from zipfile import BadZipFile, ZipFile
+
+from isal import igzip, isal_zlib
 
 from taxfuse.errors import InputError
 
@@ -58,8 +59,8 @@ class TableFile:
                 if archive.getinfo(self.member).flag_bits & 1:
                     raise InputError(f"{self} is encrypted. Unpack it first.")
                 stream = stack.enter_context(archive.open(self.member))
-            if self.is_gzip:
-                stream = cast(IO[bytes], stack.enter_context(gzip.open(stream)))
+            if self.is_gzip:  # ISA-L unpacks fast enough to find the size limit within seconds.
+                stream = stack.enter_context(igzip.open(stream))  # type: ignore[no-untyped-call]
             yield stream
 
     def check_limits(self, *, rows: int = 0, unpacked_bytes: int = 0) -> None:
@@ -92,7 +93,7 @@ def _explaining_failure(file: TableFile | Path) -> Iterator[None]:
     # Causes are dropped because a library's message may quote the file's bytes.
     try:
         yield
-    except (BadZipFile, gzip.BadGzipFile, EOFError, zlib.error):
+    except (BadZipFile, igzip.BadGzipFile, EOFError, zlib.error, isal_zlib.error):  # type: ignore[misc]
         raise InputError(f"{file} is a truncated or damaged archive. Copy it again.") from None
     except NotImplementedError:
         raise InputError(f"{file} uses an unsupported compression. Unpack it first.") from None
