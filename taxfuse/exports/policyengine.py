@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+import h5py
 import numpy as np
 import pandas as pd
 
@@ -37,15 +38,20 @@ def write_policyengine(
         **{entity: [_groups(members, entity)] for entity in ("spm_unit", "family", "marital_unit")},
         "_time_period": [pd.Series([year])],
     }
-    with (
-        warnings.catch_warnings(),
-        pd.HDFStore(path, "w", **COMPRESSION) as store,
-    ):
+    _create_without_times(path, tables)
+    with warnings.catch_warnings(), pd.HDFStore(path, "a", **COMPRESSION) as store:
         # The engine reads pandas' layout, which keeps its column names as pickled attributes.
         warnings.filterwarnings("ignore", "serializing objects with pickle")
         for key, table in tables.items():
             for piece in table:
                 store.put(key, piece, format="table", append=True, index=False, track_times=False)
+
+
+def _create_without_times(path: Path, groups: Iterable[str]) -> None:
+    """PyTables stamps the groups that it makes with the time, so h5py makes them."""
+    with h5py.File(path, "w", track_times=False) as file:
+        for name in groups:
+            file.create_group(name, track_times=False)
 
 
 def _members(tax_unit: pd.DataFrame, person: pd.DataFrame) -> pd.DataFrame:

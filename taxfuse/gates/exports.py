@@ -1,5 +1,6 @@
 """The engines' files against the tables that they were written from."""
 
+import zlib
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -56,7 +57,7 @@ def export_parity(folder: Path, settings: Settings) -> Finding:
     for file, reading in readings.items():
         try:
             failures |= _differences(file, intended[file], reading.result())
-        except (OSError, LookupError, RuntimeError, ValueError) as error:
+        except (OSError, EOFError, zlib.error, LookupError, RuntimeError, ValueError) as error:
             # The libraries' messages may quote a cell.
             failures[file] = f"cannot be read back ({type(error).__name__})"
     compared = sum(len(legs.totals) for legs in intended.values())
@@ -128,14 +129,14 @@ def _taxcalc_legs(path: Path) -> Legs:
 
 def _policyengine_legs(path: Path) -> Legs:
     """Weights reach persons and tax units as they do in the engine: through the links."""
-    legs, unit_weights = Legs(), []
+    legs = Legs()
     with pd.HDFStore(path, "r") as store:
-        weight_of = store["household"].set_index("household_id")["household_weight"]
-        for persons in store.select("person", chunksize=ROWS_AT_A_TIME):
-            weights = weight_of.loc[persons["person_household_id"]]
-            legs.add(persons, weights)
-            unit_weights.append(weights.set_axis(persons["person_tax_unit_id"]))
+        household_weights = store["household"].set_index("household_id")["household_weight"]
         units = store["tax_unit"]
-    weight_of_unit = pd.concat(unit_weights).groupby(level=0).first()
-    legs.add(units, weight_of_unit.loc[units["tax_unit_id"]])
+        unit_weights = pd.Series(np.nan, units["tax_unit_id"])
+        for persons in store.select("person", chunksize=ROWS_AT_A_TIME):
+            weights = household_weights.loc[persons["person_household_id"]].to_numpy()
+            unit_weights.loc[persons["person_tax_unit_id"].to_numpy()] = weights
+            legs.add(persons, weights)
+    legs.add(units, unit_weights)
     return legs

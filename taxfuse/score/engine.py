@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterator, Sequence
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -24,7 +25,7 @@ class Law:
 
     def __init__(self, year: int, provisions: Provisions | None = None, name: str = "") -> None:
         self.year = year
-        self.policy = taxcalc.Policy()
+        self.policy = deepcopy(_current_law())
         if provisions:
             _enact(self.policy, provisions, name)
         self.policy.set_year(year)
@@ -61,6 +62,11 @@ def _lent(argument: Any) -> Any:
     """Spare a calculator the deep copy of its argument, which takes longer than the taxes."""
     argument.__deepcopy__ = lambda memo: argument
     return argument
+
+
+@cache
+def _current_law() -> Any:
+    return taxcalc.Policy()
 
 
 @cache
