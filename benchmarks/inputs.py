@@ -1,18 +1,38 @@
-"""The default inputs, for benchmarks of the imputer."""
+"""Stages built through the library, for benchmarks and tests."""
 
 from taxfuse.frames.donor import donor_frame
 from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.recipient import recipient_frame
+from taxfuse.pool.draw import clone_predictions
+from taxfuse.pool.finalize import finalized_export
 from taxfuse.settings import Settings
 from taxfuse.sources.donor import load_donor
 from taxfuse.sources.survey import load_survey
 
 
+def frames(settings, survey=None, donor=None):
+    """The stages before the draw, by asset name."""
+    survey = survey or load_survey(settings)
+    return {
+        "settings": settings,
+        "survey_persons": survey,
+        "recipient_frame": recipient_frame(survey, settings),
+        "donor_frame": donor_frame(donor or load_donor(settings), settings),
+    }
+
+
+def pooled(settings, survey=None, donor=None):
+    """The stages up to `finalized_export`, by asset name."""
+    stages = frames(settings, survey, donor)
+    recipients, donors = stages["recipient_frame"], stages["donor_frame"]
+    draws = clone_predictions(recipients, donors, settings)
+    pool = finalized_export(stages["survey_persons"], donors, draws, settings)
+    return stages | {"clone_predictions": draws, "finalized_export": pool}
+
+
 def default_frames():
     """The synthetic donor's returns, the survey's filers, the predictors and the targets."""
-    settings = Settings()
-    donors = donor_frame(load_donor(settings), settings)
-    recipients = recipient_frame(load_survey(settings), settings)
+    stages = frames(Settings())
+    recipients, donors = stages["recipient_frame"], stages["donor_frame"]
     filers = recipients.units[recipients.units["is_filer"]].reset_index(drop=True)
-    targets = settings.catalogue().imputed
-    return donors.units, filers, shared_predictors(recipients, donors), targets
+    return donors.units, filers, shared_predictors(recipients, donors), donors.source.items

@@ -33,7 +33,9 @@ class Settings(BaseModel):
     synthetic_returns: int = Field(
         default=210_000, ge=2_000, le=5_000_000, description="Size of the synthetic donor."
     )
-    donor_seed: int = Field(default=0, ge=0, description="Seeds the synthetic donor.")
+    donor_seed: int = Field(
+        default=0, ge=0, description="Seeds the synthetic donor, or a raw PUF's missing ages."
+    )
     method: str = Field(
         default="forest", pattern="^(forest|gated_qrf)$", description="`forest` or `gated_qrf`."
     )
@@ -56,7 +58,7 @@ class Settings(BaseModel):
     replicates: int = Field(
         default=0, ge=0, le=200, description="Repeats of the imputation that measure its noise."
     )
-    items: dict[str, Any] = Field(
+    items: dict[str, dict[str, Any]] = Field(
         default={}, description="Catalogue entries to add or amend, by item name."
     )
     waivers: dict[str, str] = Field(

@@ -13,6 +13,25 @@ FILING_STATUS = pd.CategoricalDtype(
 ROLE = pd.CategoricalDtype(["head", "spouse", "dependent"])
 CHANNEL = pd.CategoricalDtype(["survey", "puf"])
 
+RANK = "income_rank_share"
+PREDICTORS = (
+    "filing_status_code",
+    "unit_size",
+    "head_age",
+    "spouse_age",
+    "head_is_female",
+    "dependent_count",
+    RANK,
+    "has_earnings",
+)
+OTHER_COLUMNS = {
+    *PREDICTORS,
+    *("weight", "design_weight", "source_weight", "channel", "size_class", "held_out", "row"),
+    *("filing_status", "is_filer", "is_claimed", "filer_group", "agi", "state_fips"),
+    *("role", "age", "is_female"),
+}
+"""Names that no item may take."""
+
 Notes = dict[str, Any]
 """What a stage did, as JSON for the manifest: rules, counts and factors, never donor amounts."""
 

@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from benchmarks.inputs import pooled
+from taxfuse.settings import Settings
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
@@ -14,3 +17,9 @@ def public_data():
     if not folder.is_dir():
         pytest.skip("the public data folder ../shared/data is absent")
     return folder
+
+
+@pytest.fixture(scope="session")
+def trial():
+    """The stages of a build on a twentieth of the default survey, by asset name. Do not edit."""
+    return pooled(Settings(sample=0.05, synthetic_returns=30_000))

@@ -3,9 +3,13 @@
 from itertools import combinations_with_replacement
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from taxfuse.catalogue.formula import terms
 from taxfuse.errors import InputError
+from taxfuse.stages import OTHER_COLUMNS
+
+Formulas = str | tuple[str, ...] | None
 
 
 class Cap(BaseModel):
@@ -71,6 +75,20 @@ class Item(BaseModel):
     policyengine: str | None = None
     taxcalc: tuple[str, ...] = ()
     """The Tax-Calculator columns that it adds to."""
+
+    @field_validator("name")
+    @classmethod
+    def _is_free(cls, name: str) -> str:
+        if name in OTHER_COLUMNS or name.endswith("_id"):
+            raise ValueError("the tables already have a column of this name")
+        return name
+
+    @field_validator("puf", "processed", "asec", "cps")
+    @classmethod
+    def _can_be_parsed(cls, given: Formulas) -> Formulas:
+        for formula in (given,) if isinstance(given, str) else given or ():
+            terms(formula)
+        return given
 
     @property
     def is_income(self) -> bool:

@@ -1,14 +1,11 @@
 """`donor_frame`: the donor's returns, ranked and sorted into size classes."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from taxfuse.arrays import Flags, Floats, Ints
 from taxfuse.catalogue import Catalogue
 from taxfuse.catalogue.agi import agi
-from taxfuse.catalogue.rules import enforce
 from taxfuse.frames.predictors import (
     available_predictors,
     with_demographics,
@@ -29,18 +26,13 @@ def donor_frame(puf_arrays: Population, settings: Settings) -> Frame:
     catalogue, source = settings.catalogue(), puf_arrays.source
     units = with_demographics(puf_arrays)
     units = units[units["weight"] > 0].sort_values("tax_unit_id", ignore_index=True)
-    moved = enforce(units, catalogue.among(source.items), source.year)
-    units = units.copy()
     units["agi"] = agi(units, catalogue, source.year)
     units = with_income_predictors(units, np.ones(len(units), bool), catalogue)
 
     sizes = return_size(units, catalogue)
     units["size_class"] = size_classes(sizes, units["weight"].to_numpy())
     units["held_out"] = _held_out(sizes, generator(settings.seed, "held out"))
-    notes = {"amounts_brought_within_catalogue_rules": moved}
-    return Frame(
-        units, available_predictors(units, settings), replace(source, notes=source.notes | notes)
-    )
+    return Frame(units, available_predictors(units, settings), source)
 
 
 def return_size(units: pd.DataFrame, catalogue: Catalogue) -> Floats:

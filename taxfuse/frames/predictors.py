@@ -9,19 +9,7 @@ from taxfuse.catalogue.items import EARNINGS
 from taxfuse.errors import InputError, name_some
 from taxfuse.frames.rank import rank_share
 from taxfuse.settings import Settings
-from taxfuse.stages import Frame, Population
-
-RANK = "income_rank_share"
-PREDICTORS = (
-    "filing_status_code",
-    "unit_size",
-    "head_age",
-    "spouse_age",
-    "head_is_female",
-    "dependent_count",
-    RANK,
-    "has_earnings",
-)
+from taxfuse.stages import PREDICTORS, RANK, Frame, Population
 
 
 def with_demographics(population: Population) -> pd.DataFrame:

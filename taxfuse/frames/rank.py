@@ -43,4 +43,4 @@ def _position(values: ArrayLike, weights: ArrayLike, depth_in_tie: float | Float
 
 
 def _as_floats(values: ArrayLike) -> Floats:
-    return pd.Series(values).to_numpy(float, na_value=np.nan)  # type: ignore[arg-type]
+    return np.asarray(pd.Series(values).to_numpy(float, na_value=np.nan), float)

@@ -8,11 +8,11 @@ import pandas as pd
 from taxfuse.arrays import Flags, weighted_sum
 from taxfuse.catalogue.items import EARNINGS
 from taxfuse.errors import name_some
-from taxfuse.frames.predictors import RANK, ranked_income
+from taxfuse.frames.predictors import ranked_income
 from taxfuse.frames.rank import rank_share
 from taxfuse.gates.result import Finding, gate
 from taxfuse.settings import Settings
-from taxfuse.stages import Frame
+from taxfuse.stages import RANK, Frame
 
 ROUNDING = 1e-9
 PAIRWISE_SAMPLE = 100

@@ -76,7 +76,7 @@ def gate(asset: str) -> Callable[[Judge], Judge]:
 
 def _after_waivers(name: str, finding: Finding, waivers: Mapping[str, str]) -> GateResult:
     """A waiver is keyed `gate` or `gate:subject`. One that excuses nothing is itself a failure."""
-    failures, waived = dict(finding.failures), {}
+    failures, waived = dict(finding.failures), dict[str, str]()
     for key, reason in waivers.items():
         waived_gate, _, subject = key.partition(":")
         if waived_gate != name:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from taxfuse.arrays import Floats, weighted_sum
-from taxfuse.gates.noise import Noise
+from taxfuse.gates.noise import STANDARD_ERRORS, Noise
 from taxfuse.gates.result import Finding, gate
 from taxfuse.pool.legs import FEWEST_DONORS_SHOWN
 from taxfuse.pool.tail import TOP_BAND_FLOOR, TOP_BANDS, band_label
@@ -27,9 +27,12 @@ def top_tail(finalized_export: Pool, donor_frame: Frame) -> Finding:
             continue
         wanted = weighted_sum(donor_values, donors["weight"])
         errors[name] = error = weighted_sum(pooled[name], weights) / wanted - 1
-        if not abs(error) <= max(
-            TAIL_TOLERANCE, noise.allowance(pooled[name], donor_values) / wanted
-        ):
+        # A band that rests on few donors is itself known only roughly.
+        donor_error = np.sqrt(weighted_sum(donor_values**2, donors["weight"] ** 2))
+        chance = np.hypot(
+            noise.allowance(pooled[name], donor_values), STANDARD_ERRORS * donor_error
+        )
+        if not abs(error) <= max(TAIL_TOLERANCE, chance / wanted):
             failures[name] = f"{error:+.0%} from the donor"
     if not errors:
         return Finding("The donor has too few returns above $1M to compare.", applies=False)

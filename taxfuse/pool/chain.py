@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from taxfuse.arrays import Flags, row_sum
+from taxfuse.arrays import Flags, Floats, row_sum
 from taxfuse.catalogue import Catalogue, Item
 from taxfuse.catalogue.rules import ceiling, enforce, within_limits
 from taxfuse.imputer import Imputer
@@ -61,7 +61,7 @@ class Chain:
         self.refused += int((~allowed).sum())
         allowed[:, ~allowed.any(axis=0)] = True
 
-        scores = np.zeros(allowed.shape)
+        scores: Floats = np.zeros(allowed.shape)
         if self.balanced and weights.any():
             scores = tilt(
                 stacked, allowed, weights, donors[stacked.columns], donors["weight"].to_numpy()

@@ -94,7 +94,7 @@ def _income_per_copy(income: Floats, states: Ints, budget: int) -> Floats:
 
 def _round_systematically(expected: Floats, rng: np.random.Generator) -> Floats:
     """Round each up or down without bias, so that every run of neighbours keeps its total."""
-    return np.diff(np.floor(np.cumsum(expected) + rng.random()), prepend=0)
+    return np.asarray(np.diff(np.floor(np.cumsum(expected) + rng.random()), prepend=0))
 
 
 def _focal_units(

@@ -8,13 +8,13 @@ import pandas as pd
 from taxfuse.arrays import Floats, Ints
 from taxfuse.catalogue import Catalogue
 from taxfuse.frames.donor import TOP_SHARE, return_size
-from taxfuse.frames.predictors import RANK, shared_predictors
+from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.rank import spread_share
 from taxfuse.pool.chain import Chain
 from taxfuse.pool.copies import class_chances, pooled_units
 from taxfuse.seeds import generator
 from taxfuse.settings import Settings
-from taxfuse.stages import Draws, Frame
+from taxfuse.stages import RANK, Draws, Frame
 
 
 def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Settings) -> Draws:
@@ -52,7 +52,7 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
         "candidates_refused_for_a_rule": chain.refused,
         "amounts_repaired_after_drawing": dict(chain.repaired),
     }
-    return Draws(pd.DataFrame({**dict(units.items()), **amounts}, copy=False), notes)
+    return Draws(pd.concat([units, pd.DataFrame(amounts, copy=False)], axis=1), notes)
 
 
 def _fitted_donors(units: pd.DataFrame) -> pd.DataFrame:

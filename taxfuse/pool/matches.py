@@ -19,7 +19,9 @@ def telling_amounts(units: pd.DataFrame, item: Item, measured: list[str], year: 
     """Where an amount says something about a donor: drawn, nonzero and not set by statute."""
     amounts = units[item.name].to_numpy()
     telling = imputed_rows(units, item, measured) & (amounts != 0)
-    return telling if item.cap is None else telling & ~np.isin(amounts, item.cap.constants(year))
+    if item.cap is not None:
+        telling &= ~np.isin(amounts, item.cap.constants(year))
+    return np.asarray(telling)
 
 
 def copied_rows(
@@ -54,8 +56,8 @@ def _candidates(
         fewest[rows[rarer]] = count[rarer]
         first[rows[rarer]] = start[rarer] + sum(map(len, listed))
         listed.append(holders)
-    rows, places = expand(first, fewest)
-    return rows, np.concatenate(listed)[places]
+    suspects, places = expand(first, fewest)
+    return suspects, np.concatenate(listed)[places]
 
 
 def _dollars(amounts: pd.Series, rows: Ints) -> Floats:

@@ -1,0 +1,155 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from benchmarks.inputs import pooled
+from benchmarks.pool import design_evidence
+from taxfuse.catalogue import CATALOGUE
+from taxfuse.pool.matches import copied_rows
+from taxfuse.pool.persons import pooled_persons
+from taxfuse.pool.perturb import perturb
+from taxfuse.settings import Settings
+from taxfuse.sources.donor import load_donor
+from taxfuse.sources.survey import load_survey
+from taxfuse.stages import Population, Source
+
+TINY = Settings(sample=0.004, synthetic_returns=3_000)
+
+
+def test_non_filers_keep_their_survey_values_on_every_copy(trial):
+    units, survey = trial["finalized_export"].tax_unit, trial["recipient_frame"]
+    kept = units[~units["is_filer"]]
+    source = survey.units.set_index("tax_unit_id").loc[kept["source_tax_unit_id"]]
+    measured = [name for name in survey.source.items if CATALOGUE[name].family]
+    np.testing.assert_array_equal(kept[measured], source[measured])
+    assert not kept[list(set(CATALOGUE.names) - set(survey.source.items))].to_numpy().any()
+
+
+def test_items_that_the_survey_never_asks_fill_both_channels(trial):
+    units = trial["finalized_export"].tax_unit.query("size_class == 0 and is_filer")
+    for name in (
+        "home_mortgage_interest",
+        "charitable_cash_donations",
+        "taxable_ira_distributions",
+    ):
+        means = units.groupby("channel", observed=True).apply(
+            lambda rows, name=name: np.average(rows[name], weights=rows["design_weight"])
+        )
+        assert means["survey"] == pytest.approx(means["puf"], rel=0.25)
+
+
+def test_losses_stay_losses_and_signs_stay_as_drawn(trial):
+    raw, final = trial["clone_predictions"].units, trial["finalized_export"].tax_unit
+    for item in CATALOGUE.among(CATALOGUE.imputed):
+        assert np.sign(final[item.name]).equals(np.sign(raw[item.name])), item.name
+    clones = final[final["channel"] == "puf"]
+    assert (clones[["self_employment_income", "long_term_capital_gains"]].min() < -1e5).all()
+
+
+def test_the_evidence_weighs_the_whole_pool(trial):
+    found, units = design_evidence(trial), trial["finalized_export"].tax_unit.query("is_filer")
+    headline = found.headline.set_index("figure")
+    assert found.bands["pool_returns"].sum() == pytest.approx(units["design_weight"].sum())
+    assert found.bands["pool_agi"].sum() == pytest.approx(units["agi"] @ units["design_weight"])
+    assert found.bands["soi_returns"].iloc[-1] == 30_382
+    assert headline["reference"].iloc[4] == pytest.approx(0.395, abs=0.001)
+    assert 0.8 < headline["pool"]["Rank correlation of clone and survey wages"] < 0.995
+    assert headline["pool"]["Clones with wages within 10% of the survey's"] < 0.8
+    farm = found.legs.query("item == 'farm_operations_income'")
+    assert farm["final"].sum() == pytest.approx(farm["donor"].sum())
+    assert farm["final"].sum() < 0
+
+
+def test_row_order_changes_nothing_and_the_seed_does():
+    survey, donor = load_survey(TINY), load_donor(TINY)
+
+    def shuffled(source):
+        mix = {
+            name: getattr(source, name).sample(frac=1, random_state=0)
+            for name in ("units", "persons")
+        }
+        return replace(source, **mix)
+
+    first = pooled(TINY, survey, donor)["finalized_export"]
+    again = pooled(TINY, shuffled(survey), shuffled(donor))["finalized_export"]
+    pd.testing.assert_frame_equal(first.tax_unit, again.tax_unit)
+    pd.testing.assert_frame_equal(first.person, again.person)
+    other = pooled(TINY.model_copy(update={"seed": 1}), survey, donor)["finalized_export"]
+    assert other.tax_unit["agi"].sum() != first.tax_unit["agi"].sum()
+
+
+def test_one_entry_in_the_settings_adds_an_item():
+    entry = {
+        "meaning": "Part of wages",
+        "family": "extra",
+        "processed": ["student_loan_interest"],
+        "at_most": ["employment_income"],
+    }
+    pool = pooled(TINY.model_copy(update={"items": {"tips": entry}}))["finalized_export"]
+    assert pool.tax_unit["tips"].any()
+    assert (pool.tax_unit["tips"] <= pool.tax_unit["employment_income"]).all()
+    assert pool.person["tips"].sum() == pytest.approx(pool.tax_unit["tips"].sum())
+
+
+@given(st.integers(0, 2**32))
+def test_perturbing_keeps_signs_limits_and_totals_and_moves_every_dollar_figure(seed):
+    rng = np.random.default_rng(seed)
+    gains = np.round(rng.choice([-1, 1], 4_000) * 10 ** rng.uniform(0, 4, 4_000))
+    loans = np.round(rng.uniform(1, 2_499, 4_000))
+    units = pd.DataFrame({"long_term_capital_gains": gains, "student_loan_interest": loans})
+    units["filing_status"] = "single"
+    for name in units.columns[:2]:
+        perturb(units, CATALOGUE[name], np.ones(4_000, bool), 2023, rng)
+    moved = units["long_term_capital_gains"].to_numpy()
+    assert (np.sign(moved) == np.sign(gains)).all()
+    assert (np.round(moved) != gains).all()
+    assert np.abs(moved).sum() == pytest.approx(np.abs(gains).sum(), rel=0.01)
+    assert units["student_loan_interest"].between(0, 2_500, "right").all()
+
+
+@given(st.integers(0, 2**32))
+def test_the_search_for_copies_agrees_with_comparing_every_pair(seed):
+    rng = np.random.default_rng(seed)
+    items = CATALOGUE.among(CATALOGUE.imputed[:5])
+    records, donors = rng.integers(0, 4, (60, 5)), rng.integers(0, 4, (25, 5))
+    alike = ((records[:, None] == donors) | (records[:, None] == 0)).all(axis=2).any(axis=1)
+    expected = np.flatnonzero(alike & ((records != 0).sum(axis=1) >= 3))
+    units, returns = (
+        pd.DataFrame(1.0 * t, columns=[i.name for i in items]) for t in (records, donors)
+    )
+    found = copied_rows(units.assign(is_filer=True, channel="puf"), returns, items, [], 2023)
+    assert found.tolist() == expected.tolist()
+
+
+def test_totals_are_shared_by_the_survey_and_children_earn_nothing():
+    persons = pd.DataFrame(
+        {
+            "person_id": [1, 2, 3],
+            "tax_unit_id": 7,
+            "role": ["head", "spouse", "dependent"],
+            "age": [40, 38, 12],
+            "employment_income": [30.0, 10.0, 0.0],
+            "self_employment_income": [50.0, -49.0, 0.0],
+        }
+    )
+    survey = Population(pd.DataFrame(), persons, Source("s", 2023, list(persons.columns[4:])))
+    units = pd.DataFrame(0.0, [0, 1], CATALOGUE.names).assign(
+        tax_unit_id=[1, 2],
+        household_id=[1, 2],
+        source_tax_unit_id=7,
+        channel=["survey", "puf"],
+        is_filer=True,
+        employment_income=[40.0, 400.0],
+        self_employment_income=[1.0, 99.0],
+        rental_income=[0.0, -10.0],
+        educator_expense=[100.0, 600.0],
+    )
+    shared = pooled_persons(survey, units, CATALOGUE.imputed, CATALOGUE, 2023)
+    assert shared["employment_income"].tolist() == [30, 10, 0, 300, 100, 0]
+    assert shared["self_employment_income"].tolist() == pytest.approx([50, -49, 0, 50, 49, 0])
+    assert shared["rental_income"].tolist() == [0, 0, 0, -5, -5, 0]
+    assert shared["educator_expense"].tolist() == [75, 25, 0, 300, 300, 0]
