@@ -54,7 +54,7 @@ def of_draws(draws: Draws, recipients: Frame, donors: Frame, settings: Settings)
 
 def of_pool(pool: Pool, draws: Draws, settings: Settings) -> Metadata:
     catalogue = settings.catalogue()
-    lineage = copied("clone_predictions", list(draws.units)) | {
+    lineage = copied("clone_predictions", list(draws.units.columns)) | {
         "agi": agi_from("clone_predictions", catalogue.names, catalogue)
     }
     return described(pool.tax_unit, catalogue, lineage) | {

@@ -1,6 +1,5 @@
 """The release, which trusts no earlier check: it judges the files that it is about to publish."""
 
-import shutil
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -9,7 +8,7 @@ import dagster as dg
 from assets import metadata
 from assets.checks import RELEASE, GatesFailed, check_result, check_spec, gates_on
 from assets.declare import RunSettings, discreet
-from assets.replicates import EXPORTS
+from assets.replicates import copy_exports
 from resources.stages import ParquetStages
 from resources.store import ReleaseStore
 from taxfuse.release import assemble
@@ -44,8 +43,7 @@ def release(
     """The tables, exports, report and manifest. Published only if every gate passes."""
     io_manager.refuse_mixed(STAGES)
     with discreet(), store.staging(context.log.warning) as folder:
-        if settings.replicates:
-            shutil.copytree(io_manager.folder / EXPORTS, folder / "replicates")
+        copy_exports(io_manager, settings.replicates, folder)
         previous = store.latest()
         stages = _OnDemand(io_manager, settings)
         manifest = assemble(folder, stages, previous.manifest if previous else None)

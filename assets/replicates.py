@@ -1,11 +1,14 @@
 """Replicates, as one mapped step each. On a cluster they all run while the steps wait in turn."""
 
+import shutil
 from collections.abc import Iterator
+from pathlib import Path
 from typing import Any
 
 import dagster as dg
 
 from assets import metadata
+from assets.checks import GatesFailed
 from assets.declare import RunSettings, discreet
 from resources.cluster import Workers
 from resources.stages import ParquetStages
@@ -45,9 +48,11 @@ def run_replicate(
     **stages: Any,
 ) -> Replicates:
     number = int(str(context.get_mapping_key()))
-    figures, export = cluster.result(replicate, number, *map(stages.get, INPUTS), settings)
-    (io_manager.empty_folder(f"{EXPORTS}/{number}") / TAXCALC_FILE).write_bytes(export)
-    return figures
+    outcome = cluster.result(replicate, number, *map(stages.get, INPUTS), settings)
+    if not outcome.confidentiality.passed:
+        raise GatesFailed([outcome.confidentiality])
+    io_manager.save_file(f"{EXPORTS}/{number}", TAXCALC_FILE, outcome.taxcalc_file)
+    return outcome.figures
 
 
 @dg.op
@@ -65,3 +70,9 @@ def replicates(evidence: None, **stages: Any) -> Any:
     """The imputation and calibration again, each time with a new seed and a resampled donor."""
     started = start_replicates(after=evidence, **stages)
     return gather_replicates(started.map(lambda one: run_replicate(after=one, **stages)).collect())
+
+
+def copy_exports(stages: ParquetStages, count: int, release: Path) -> None:
+    for number in map(str, range(1, count + 1)):
+        (folder := release / "replicates" / number).mkdir(parents=True)
+        shutil.copyfile(stages.folder / EXPORTS / number / TAXCALC_FILE, folder / TAXCALC_FILE)

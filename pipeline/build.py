@@ -9,13 +9,14 @@ from assets.checks import GatesFailed
 from pipeline.config import Config
 from pipeline.definitions import build_job
 from pipeline.history import dagster_home
+from taxfuse.errors import InputError
 from taxfuse.gates import GateResult, all_gates
 from taxfuse.release import REPORT, Manifest, find_release
 
 
 def build(config: Config, record: bool = False) -> bool:
     """Whether a release was published."""
-    run_config = config.run_config() | {"loggers": {"progress": {}}}
+    run_config = {**config.run_config(), "loggers": {"progress": {}}}
     with _instance(record) as instance:
         try:
             # Unlike `execute_in_process`, this does not keep every step's output in memory.
@@ -25,6 +26,11 @@ def build(config: Config, record: bool = False) -> bool:
         except GatesFailed as failure:
             print(*_withheld(failure), sep="\n")
             return False
+        except dg.DagsterError as error:
+            # Dagster wraps what goes wrong in a resource, such as a missing file or a full disk.
+            if isinstance(error.__cause__, InputError | OSError):
+                raise error.__cause__ from None
+            raise
     [published] = result.asset_materializations_for_node("release")
     location = str(published.metadata["dagster/uri"].value)
     print(*_published(find_release(location).manifest, location), sep="\n")
@@ -40,7 +46,7 @@ def _instance(record: bool) -> dg.DagsterInstance:
 def _published(manifest: Manifest, location: str) -> Iterator[str]:
     yield f"\nGates: {_tally(manifest.gates)}."
     for gate in manifest.gates:
-        yield from (f"  {gate.name} waived for {s}: {why}" for s, why in gate.waived.items())
+        yield from (f"  {gate.name} is waived: {why}" for why in sorted({*gate.waived.values()}))
     rows = manifest.rows
     yield (
         f"{rows['household']:,} households, {rows['tax_unit']:,} tax units and"

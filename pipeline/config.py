@@ -1,21 +1,18 @@
-"""The settings file: what to build, where to put it, where to run replicates, and when."""
+"""What to build, where to put it, where to run replicates, and when."""
 
-import tomllib
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import BaseModel, Field
+import dagster as dg
+from pydantic import BaseModel, Field, field_validator
 
+from pipeline.settings_file import SettingsFile
 from resources.cluster import Cluster
-from resources.settings import checked_settings, validated
+from resources.settings import checked
 from resources.store import ReleaseStore
-from taxfuse.errors import InputError
-from taxfuse.release.provenance import PATH_SETTINGS
 from taxfuse.settings import Settings
-
-_PATHS = {*PATH_SETTINGS, "out", "stages", "tls_ca", "tls_cert", "tls_key"}
 
 
 class Nightly(BaseModel):
@@ -25,11 +22,22 @@ class Nightly(BaseModel):
         default=None, pattern="^https?://", description="A URL that is told of a failed night."
     )
 
+    @field_validator("cron")
+    @classmethod
+    def _is_cron(cls, cron: str) -> str:
+        try:
+            dg.ScheduleDefinition(job_name="any", cron_schedule=cron)
+        except dg.DagsterInvalidDefinitionError:
+            raise ValueError("it needs five cron fields, such as '0 2 * * *'") from None
+        return cron
 
-class _Tables(BaseModel):
-    store: dict[str, Any] = {}
-    cluster: dict[str, Any] = {}
-    nightly: dict[str, Any] = {}
+    @field_validator("timezone")
+    @classmethod
+    def _is_timezone(cls, timezone: str) -> str:
+        try:
+            return ZoneInfo(timezone).key
+        except ZoneInfoNotFoundError:
+            raise ValueError("it needs an IANA name, such as America/New_York") from None
 
 
 @dataclass(frozen=True)
@@ -47,44 +55,12 @@ class Config:
 
 def load_config(path: Path | None = None, out: str | None = None, **options: Any) -> Config:
     """Read a settings file, if there is one. `out` and the options override it unless None."""
-    values = {} if path is None else _read(path)
-    where, folder = ("Settings", Path()) if path is None else (str(path), path.parent)
-    named = {name: values.pop(name) for name in _Tables.model_fields if name in values}
-    tables = validated(_Tables, named, where)
-
-    def merged(stored: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
-        chosen = {name: value for name, value in given.items() if value is not None}
-        return _anchored(stored, folder) | _anchored(chosen, Path())
-
+    file = SettingsFile(path)
     config = Config(
-        checked_settings(merged(values, options), where),
-        validated(ReleaseStore, merged(tables.store, {"out": out}), f"{where} [store]"),
-        validated(Cluster, merged(tables.cluster, {}), f"{where} [cluster]"),
-        validated(Nightly, tables.nightly, f"{where} [nightly]"),
+        checked(file.settings(**options)),
+        file.table("store", ReleaseStore, out=out),
+        file.table("cluster", Cluster),
+        file.table("nightly", Nightly),
     )
     config.cluster.check_encrypted()
     return config
-
-
-def _read(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise InputError(f"Cannot read the settings file {path}: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"The settings file {path} must be saved as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise InputError(f"The settings file {path} is not valid TOML: {error}.") from None
-
-
-def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """The values with absolute paths, so that every process finds the same files."""
-
-    def absolute(value: Any) -> Any:
-        if isinstance(value, list):
-            return [absolute(path) for path in value]
-        if isinstance(value, str | Path) and "://" not in str(value):
-            return str((folder / Path(value).expanduser()).absolute())
-        return value
-
-    return {name: absolute(value) if name in _PATHS else value for name, value in values.items()}

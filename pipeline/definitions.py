@@ -20,7 +20,7 @@ BUILD = dg.define_asset_job("build", description="Every stage and gate, then the
 def assemble(
     config: Config, executor: dg.ExecutorDefinition = dg.in_process_executor
 ) -> dg.Definitions:
-    """`config` gives the launchpad's defaults. Steps share a process, so that none pays to start."""
+    """`config` gives the launchpad's defaults. Steps share a process, to start at once."""
     return dg.Definitions(
         assets=dg.load_assets_from_modules([sources, pool, replicates, release]),
         asset_checks=stage_checks(),

@@ -30,7 +30,7 @@ class _Progress(logging.Handler):
             self._spinner.stop()
 
 
-@dg.logger(description="One line for each finished step.")
+@dg.logger
 def progress_logger(context: dg.InitLoggerContext) -> logging.Logger:
     logger = logging.Logger("progress", logging.DEBUG)
     logger.addHandler(_Progress())

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from ipaddress import ip_address
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
@@ -91,17 +92,17 @@ class Cluster(dg.ConfigurableResource[Workers]):
 
     def _connect(self) -> Any:
         # Imported here, so that a build without a cluster does not wait for it.
-        from distributed import Client, Security
+        distributed = import_module("distributed")
 
         security = None
         if str(self.scheduler).startswith("tls://"):
-            security = Security(
+            security = distributed.Security(
                 require_encryption=True,
                 tls_ca_file=self.tls_ca,
                 tls_client_cert=self.tls_cert,
                 tls_client_key=self.tls_key,
             )
-        return Client(self.scheduler, security=security, set_as_default=False)
+        return distributed.Client(self.scheduler, security=security, set_as_default=False)
 
 
 def _is_loopback(host: str) -> bool:

@@ -13,6 +13,9 @@ from taxfuse.sources.survey import survey_files
 
 Fingerprint = dict[str, str]
 
+_ROOT = Path(__file__).parents[1]
+_PACKAGES = ("pipeline", "assets", "resources", "taxfuse")
+
 
 def fingerprint(settings: Settings) -> Fingerprint:
     inputs = {
@@ -25,7 +28,7 @@ def fingerprint(settings: Settings) -> Fingerprint:
         **{f"{role} files": _digest_files(role, paths) for role, paths in inputs.items()},
         **{f"setting {name}": _digest(value) for name, value in settings.model_dump().items()},
         **{f"{name} version": version for name, version in library_versions().items()},
-        "code": code_fingerprint(),
+        "code": _digest([code_fingerprint(_ROOT / package) for package in _PACKAGES]),
     }
 
 

@@ -34,9 +34,7 @@ class ParquetStages(dg.IOManager):
         name = _name(context)
         folder = self.empty_folder(name)
         write_stage(obj, folder)
-        for path in folder.iterdir():
-            path.chmod(OWNER_ONLY)
-        sync_tree(folder)
+        _seal(folder)
         # The stamp comes last: a stage without one was cut short, and counts as absent.
         write_atomically(folder / STAMP, json.dumps(self._stamp))
         self._held[name] = obj
@@ -53,6 +51,12 @@ class ParquetStages(dg.IOManager):
             return self._held.pop(name)
         self._stamp += [origin for origin in self._stamp_of(name) if origin not in self._stamp]
         return read_stage(self.folder / name)
+
+    def save_file(self, name: str, file_name: str, content: bytes) -> None:
+        """Store what is too large to keep in memory, and is no table."""
+        folder = self.empty_folder(name)
+        (folder / file_name).write_bytes(content)
+        _seal(folder)
 
     def empty_folder(self, name: str) -> Path:
         self._held.pop(name, None)
@@ -83,12 +87,23 @@ class ParquetStages(dg.IOManager):
         return list(json.loads(path.read_bytes()))
 
 
-@dg.io_manager(required_resource_keys={"settings", "store"})
-def parquet_stages(context: dg.InitResourceContext) -> Iterator[ParquetStages]:
-    """Stages as Parquet, in a local folder that only its owner can read."""
+def _open(context: dg.InitResourceContext) -> Iterator[ParquetStages]:
     folder = private_folder(context.resources.store.stages_folder)
     with locked(folder / "build.lock", context.log.warning if context.log else print):
         yield ParquetStages(folder, fingerprint(context.resources.settings))
+
+
+parquet_stages = dg.IOManagerDefinition(
+    _open,
+    description="Stages as Parquet, in a local folder that only its owner can read.",
+    required_resource_keys={"settings", "store"},
+)
+
+
+def _seal(folder: Path) -> None:
+    for path in folder.iterdir():
+        path.chmod(OWNER_ONLY)
+    sync_tree(folder)
 
 
 def _name(context: dg.InputContext | dg.OutputContext) -> str:

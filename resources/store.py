@@ -89,7 +89,7 @@ class ReleaseStore(dg.ConfigurableResource["ReleaseStore"]):
         return kept / REPORT
 
     def prune(self, keep: int) -> list[str]:
-        """Delete releases older than the latest, except enough to keep `keep`. Return their names."""
+        """Delete all but the latest release and the `keep - 1` before it. Return their names."""
         latest = self.latest()
         if latest is None:
             raise InputError(f"{self.out} has no {LATEST}, so there is nothing to prune.")

@@ -11,6 +11,8 @@ import pandas as pd
 from taxfuse.calibration import calibrate
 from taxfuse.evidence import evidence
 from taxfuse.exports import TAXCALC_FILE, write_taxcalc
+from taxfuse.gates import Gate, GateResult
+from taxfuse.gates.confidentiality import no_copied_return
 from taxfuse.pool.draw import clone_predictions
 from taxfuse.pool.finalize import finalized_export
 from taxfuse.seeds import generator, next_seed
@@ -25,6 +27,15 @@ class Replicates:
     figures: pd.DataFrame
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """One replicate. Its file may be published only if `confidentiality` passed."""
+
+    figures: Replicates
+    taxcalc_file: bytes
+    confidentiality: GateResult
+
+
 def replicate(
     number: int,
     survey_persons: Population,
@@ -32,17 +43,22 @@ def replicate(
     donor_frame: Frame,
     soi_targets: Targets,
     settings: Settings,
-) -> tuple[Replicates, bytes]:
-    """One replicate's figures and its Tax-Calculator file, from a seed and a donor of its own."""
+) -> Outcome:
+    """Impute and calibrate again, with a seed and a resampled donor of this replicate's own."""
     rng = generator(settings.seed, f"replicate {number}")
     donors = resampled(donor_frame, rng)
-    settings = settings.model_copy(update={"seed": next_seed(rng)})
+    settings = settings.model_copy(update={"seed": next_seed(rng), "waivers": {}})
     draws = clone_predictions(recipient_frame, donors, settings)
     pool = finalized_export(survey_persons, donors, draws, settings)
     weights = calibrate(pool, soi_targets, settings.catalogue(), settings)
     headline = evidence(recipient_frame, donors, draws, pool, weights, settings).headline
     figures = {"replicate": number, "figure": headline["figure"], "value": headline["calibrated"]}
-    return Replicates(pd.DataFrame(figures)), _taxcalc_file(pool, weights, settings)
+    judged = {"finalized_export": pool, "donor_frame": donors, "settings": settings}
+    return Outcome(
+        Replicates(pd.DataFrame(figures)),
+        _taxcalc_file(pool, weights, settings),
+        Gate("replicates", no_copied_return).run(judged),
+    )
 
 
 def combined(parts: Iterable[Replicates]) -> Replicates:

@@ -1,0 +1,3 @@
+from tests.pipeline.fixtures import built, out, settings
+
+__all__ = ["built", "out", "settings"]

@@ -1,0 +1,11 @@
+"""Faults planted in stored stages."""
+
+import pandas as pd
+
+
+def halve_survey_wages(out):
+    """Measured amounts must never change, and no small build has a waiver for that."""
+    path = out / "stages" / "finalized_export" / "tax_unit.parquet"
+    units = pd.read_parquet(path)
+    units.loc[units["channel"] == "survey", "employment_income"] /= 2
+    units.to_parquet(path)

@@ -1,0 +1,88 @@
+"""Inputs small enough to build in a second or two: a town's survey and a synthetic donor."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from taxfuse.calibration import calibrate, soi_targets
+from taxfuse.frames.donor import donor_frame
+from taxfuse.frames.recipient import recipient_frame
+from taxfuse.gates import all_gates
+from taxfuse.pool.draw import clone_predictions
+from taxfuse.pool.finalize import finalized_export
+from taxfuse.settings import Settings
+from taxfuse.sources.donor import load_donor
+from taxfuse.sources.donor.synthetic import synthetic_arrays, write_arrays
+from taxfuse.sources.survey import load_survey
+from tests.sources.survey.raw import child, household, married
+
+HOUSEHOLDS = 300
+RETURNS = 2_000
+MARKER = 7_654_321
+"""One donor's amount, which nothing outside the stages may show."""
+
+
+def write_survey(path):
+    rng = np.random.default_rng(0)
+    homes = []
+    for number in range(1, HOUSEHOLDS + 1):
+        age, (first, second) = rng.integers(25, 60), rng.lognormal(10.5, 0.9, 2).round()
+        earner = {"A_AGE": age, "WSAL_VAL": first, "TRDINT_VAL": first // 100 * (age % 2)}
+        people = [
+            [earner],
+            [married(2, **earner), married(1, A_SEX=2, WSAL_VAL=second), child(age // 4)],
+            [{"A_AGE": age + 30, "SS_VAL": 20_000, "PNSN_VAL": second}],
+        ][number % 3]
+        homes.append(household(*people, number=number))
+    pd.concat(homes).to_csv(path, index=False)
+    return path
+
+
+def write_donor(path, **first_cells):
+    """The marker is a wage. `first_cells` overwrites the first value of some datasets."""
+    arrays = dict(synthetic_arrays(RETURNS, 0))
+    wages = arrays["employment_income"] = arrays["employment_income"].astype(float)
+    wages[np.abs(wages - MARKER).argmin()] = MARKER
+    for name, value in first_cells.items():
+        arrays[name] = np.r_[value, arrays[name][1:]]
+    return write_arrays(arrays, path)
+
+
+def write_settings(path, text="", **values):
+    lines = [f"{key} = {json.dumps(value, default=str)}" for key, value in values.items()]
+    path.write_text("\n".join([*lines, text]))
+    return path
+
+
+def write_inputs(folder):
+    """Returns the settings file. It waives the pool's gates that inputs so small cannot meet."""
+    values = {
+        "survey": [str(write_survey(folder / "pppub24.csv"))],
+        "donor": str(write_donor(folder / "puf_2023.h5")),
+    }
+    stages = library_stages(Settings(**values))
+    results = (gate.run(stages) for gate in all_gates() if gate.asset in stages)
+    waivers = [f'{result.name} = "The inputs are tiny."' for result in results if not result.passed]
+    relative = {"survey": ["pppub24.csv"], "donor": "puf_2023.h5"}
+    return write_settings(folder / "small.toml", "\n".join(["[waivers]", *waivers, ""]), **relative)
+
+
+def library_stages(settings):
+    """The stages from plain calls, without Dagster."""
+    survey, donor = load_survey(settings), load_donor(settings)
+    recipients, donors = recipient_frame(survey, settings), donor_frame(donor, settings)
+    draws = clone_predictions(recipients, donors, settings)
+    pool = finalized_export(survey, donors, draws, settings)
+    targets = soi_targets(settings, settings.catalogue())
+    return {
+        "settings": settings,
+        "survey_persons": survey,
+        "puf_arrays": donor,
+        "recipient_frame": recipients,
+        "donor_frame": donors,
+        "clone_predictions": draws,
+        "finalized_export": pool,
+        "soi_targets": targets,
+        "calibrated_weights": calibrate(pool, targets, settings.catalogue(), settings),
+    }

@@ -1,0 +1,85 @@
+"""Ways to run a build, and to read what it left."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import dagster as dg
+from typer.testing import CliRunner
+
+from pipeline.cli import app
+from pipeline.config import load_config
+from pipeline.definitions import assemble
+from taxfuse.release import open_release
+
+TAXFUSE = Path(sys.executable).with_name("taxfuse")
+CHECKOUT = Path(__file__).parents[2]
+DATED = ("report.html",)
+
+# Runs the command line, noting and refusing every use of a network socket or a name server.
+_OFFLINE = """
+import socket, sys
+def refuse(event, arguments):
+    networked = event in ("socket.connect", "socket.sendto") and arguments[0].family != socket.AF_UNIX
+    if networked or event in ("socket.getaddrinfo", "socket.gethostbyname"):
+        print("NETWORK", event, file=sys.__stderr__)
+        raise PermissionError(event)
+sys.addaudithook(refuse)
+from pipeline.cli import app
+app()
+"""
+
+
+def invoke(*arguments):
+    """The command line, in this process."""
+    return CliRunner().invoke(app, list(map(str, arguments)))
+
+
+def run(*arguments, offline=False, **variables):
+    """The command line, in a process of its own. Its `stdout` includes its errors."""
+    command = [sys.executable, "-c", _OFFLINE] if offline else [TAXFUSE]
+    return subprocess.run(
+        [*command, *map(str, arguments)],
+        env=environment(**variables),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=600,
+    )
+
+
+def environment(**variables):
+    return os.environ | {name: str(value) for name, value in variables.items()}
+
+
+def materialize(settings_file, out, *assets, instance=None, **options):
+    """Some assets and their checks, as the UI would run them."""
+    job = assemble(load_config(settings_file, str(out), **options)).resolve_job_def("build")
+    return job.execute_in_process(
+        asset_selection=[dg.AssetKey(name) for name in assets] or None,
+        run_config={"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}},
+        instance=instance,
+        raise_on_error=False,
+    )
+
+
+def failure_of(result):
+    return "\n".join(
+        event.event_specific_data.error.to_string() for event in result.get_step_failure_events()
+    )
+
+
+def latest(out):
+    return json.loads((out / "latest.json").read_text())["path"]
+
+
+def releases(out):
+    return sorted(path.name for path in (out / "releases").iterdir())
+
+
+def hashes(out):
+    """Of every file of the latest release, verified, but the report, which says when it was made."""
+    outputs = open_release(out).manifest.outputs
+    return {name: output.sha256 for name, output in outputs.items() if name not in DATED}

@@ -1,0 +1,156 @@
+"""`taxfuse build`, from the command to the release."""
+
+import stat
+
+import dagster as dg
+import pandas as pd
+import pytest
+from pydantic_core import to_json as as_json
+
+from resources.parquet import read_stage, tables_of
+from taxfuse.gates import all_gates
+from taxfuse.release import open_release
+from taxfuse.settings import Settings
+from tests.pipeline.inputs import library_stages
+from tests.pipeline.running import hashes, invoke, latest, materialize, releases
+
+
+def test_it_publishes_and_says_where_and_what(built):
+    release = open_release(built.out)
+
+    assert f"Published {release.path}" in built.printed
+    assert "The donor is synthetic" in built.printed
+    assert "not national" in built.printed
+    assert "s  clone_predictions" in built.printed
+    assert len(built.printed.splitlines()) < 30
+
+
+def test_stages_are_private_and_outside_the_release(built):
+    stages = built.out / "stages"
+    tables = list(stages.rglob("*.parquet"))
+    published = open_release(built.out).manifest.outputs
+
+    assert {"puf_arrays", "donor_frame", "clone_predictions"} <= {t.parent.name for t in tables}
+    for path in (stages, *tables, *(table.parent for table in tables)):
+        assert stat.S_IMODE(path.stat().st_mode) & 0o077 == 0, path
+    assert sorted(name for name in published if name.endswith(".parquet")) == [
+        "household.parquet",
+        "person.parquet",
+        "tax_unit.parquet",
+    ]
+
+
+def test_stored_stages_equal_those_of_plain_library_calls(built):
+    folder = built.settings.parent
+    settings = Settings(survey=[str(folder / "pppub24.csv")], donor=str(folder / "puf_2023.h5"))
+    expected = library_stages(settings)
+    del expected["settings"]
+
+    for name, stage in expected.items():
+        stored = read_stage(built.out / "stages" / name)
+        assert type(stored) is type(stage)
+        for field, value in vars(stage).items():
+            if field in tables_of(stage):
+                pd.testing.assert_frame_equal(getattr(stored, field), value, check_exact=True)
+            else:
+                assert as_json(getattr(stored, field)) == as_json(value)
+
+
+def test_the_graph_in_this_process_gives_the_commands_bytes(built, tmp_path):
+    assert materialize(built.settings, tmp_path).success
+    assert hashes(tmp_path) == hashes(built.out)
+
+
+def test_a_recorded_build_shows_every_asset_and_gate_in_the_history(built):
+    with dg.DagsterInstance.from_config(str(built.home)) as instance:
+        [run] = instance.get_runs()
+        kind = dg.DagsterEventType.ASSET_CHECK_EVALUATION
+        checks = [
+            entry.dagster_event.event_specific_data
+            for entry in instance.all_logs(run.run_id, of_type=kind)
+        ]
+        shown = {
+            key.to_user_string(): instance.get_latest_materialization_event(
+                key
+            ).asset_materialization.metadata
+            for key in instance.get_asset_keys()
+        }
+        assert not instance.telemetry_enabled
+
+    assert run.is_success
+    assert sorted(check.check_name for check in checks) == [gate.name for gate in all_gates()]
+    assert all(check.description and "status" in check.metadata for check in checks)
+    assert all("dagster/row_count" in metadata for metadata in shown.values())
+    assert all("dagster/column_schema" in shown[name] for name in shown.keys() - {"release"})
+    lineage = shown["clone_predictions"]["dagster/column_lineage"].value.deps_by_column
+    assert dg.TableColumnDep("donor_frame", "employment_income") in lineage["employment_income"]
+    assert "data:image/svg+xml" in shown["evidence"]["distribution"].value
+
+
+def test_a_failed_gate_exits_with_1_and_publishes_nothing(settings, out):
+    before = latest(out), releases(out)
+    settings.write_text(settings.read_text() + 'conservation = "Just in case."')
+
+    result = invoke("build", "--config", settings, "--out", out)
+
+    assert result.exit_code == 1
+    assert "Gate conservation failed" in result.output
+    assert "is no longer needed" in result.output
+    assert "docs/gates.md" in result.output
+    assert (latest(out), releases(out)) == before
+
+
+@pytest.mark.parametrize(
+    ("arguments", "named"),
+    [
+        (["--donor", "absent.h5"], "absent.h5"),
+        (["--survey", "absent.zip"], "absent.zip"),
+        (["--sample", "2"], "sample"),
+        (["--year", "1990"], "year"),
+        (["--config", "absent.toml"], "absent.toml"),
+        (["--out", "a_file"], "a_file"),
+        (["--out", "unheard-of://releases"], "unheard-of"),
+    ],
+)
+def test_bad_input_exits_with_2_and_names_its_cause(arguments, named, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a_file").touch()
+
+    result = invoke("build", *arguments)
+
+    assert result.exit_code == 2
+    assert named in result.output
+    assert "Traceback" not in result.output
+
+
+def test_a_bug_is_not_taken_for_a_failed_gate(monkeypatch):
+    def crash(*arguments):
+        amount = 1234 * 1001
+        raise KeyError(type(amount))
+
+    monkeypatch.setattr("pipeline.build.build", crash)
+    result = invoke("build")
+
+    assert result.exit_code == 3
+    assert "KeyError" in result.output
+    assert "1235234" not in result.output
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "--survey a b c --seed 1",
+        "--seed 1 --survey a --survey b c",
+        "--survey=a --seed 1 --survey b --survey c",
+        "--seed=1 --survey=a b c",
+    ],
+)
+def test_surveys_follow_one_flag_or_several(arguments, tmp_path, monkeypatch):
+    configs = []
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("pipeline.build.build", lambda config, record: configs.append(config) or 1)
+
+    assert invoke("build", *arguments.split()).exit_code == 0
+    assert configs[0].settings.survey == [str(tmp_path / name) for name in "abc"]
+    assert configs[0].settings.seed == 1
+    assert configs[0].store.out == "out"

@@ -1,0 +1,67 @@
+"""Replicates, in this process."""
+
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from taxfuse import replicates
+from taxfuse.release import open_release
+from taxfuse.stages import Frame
+from tests.pipeline.running import failure_of, hashes, invoke, latest, materialize
+
+
+def test_replicates_differ_and_leave_the_main_tables_alone(built, tmp_path):
+    result = invoke("build", "--config", built.settings, "--out", tmp_path, "--replicates", 2)
+
+    assert result.exit_code == 0, result.output
+    release, files = open_release(tmp_path), hashes(tmp_path)
+    assert hashes(built.out).items() <= files.items()
+    assert len({files[f"{at}taxcalc.csv.gz"] for at in ("", "replicates/1/", "replicates/2/")}) == 3
+    figures = pd.read_csv(io.BytesIO(release.read("replicates.csv")))
+    by_replicate = figures.pivot(index="figure", columns="replicate", values="value")
+    assert list(by_replicate) == [1, 2]
+    assert (by_replicate[1] != by_replicate[2]).any()
+    assert "±" in release.read("report.html").decode()
+
+
+def test_a_replicate_that_copies_a_donor_is_not_published(built, out, monkeypatch):
+    finalize = replicates.finalized_export
+
+    def with_a_copy(survey, donors, draws, settings):
+        pool, items = finalize(survey, donors, draws, settings), donors.source.items
+        fullest = donors.units.loc[(donors.units[items] != 0).sum(axis=1).idxmax(), items]
+        units = pool.tax_unit.copy()
+        units.loc[units.index[-1], items] = fullest.astype(float)
+        return replace(pool, tax_unit=units)
+
+    monkeypatch.setattr(replicates, "finalized_export", with_a_copy)
+    result = materialize(built.settings, out, "replicates", "release", replicates=1)
+
+    assert "no_copied_return" in failure_of(result)
+    assert latest(out) == latest(built.out)
+
+
+@given(st.lists(st.tuples(st.floats(0.01, 1e4), st.integers(0, 3)), min_size=1), st.integers(0, 99))
+def test_resampling_keeps_every_donor_and_each_size_classes_weight(rows, seed):
+    units = pd.DataFrame(rows, columns=["weight", "size_class"])
+
+    drawn = replicates.resampled(Frame(units, [], None), np.random.default_rng(seed)).units
+
+    assert (drawn["weight"] > 0).all()
+    totals = (table.groupby("size_class")["weight"].sum() for table in (drawn, units))
+    np.testing.assert_allclose(*totals)
+
+
+def test_resampled_means_vary_by_the_standard_error():
+    rng = np.random.default_rng(0)
+    units = pd.DataFrame({"weight": 5.0, "size_class": 0, "amount": rng.normal(size=400)})
+    resamples = (replicates.resampled(Frame(units, [], None), rng).units for _ in range(300))
+
+    means = [np.average(table["amount"], weights=table["weight"]) for table in resamples]
+
+    assert np.std(means) == pytest.approx(units["amount"].sem(), rel=0.15)
