@@ -9,21 +9,26 @@ STANDARD_ERRORS = 4
 
 
 class Noise:
-    """Sampling error of weighted totals over clones that are drawn within size classes."""
+    """Sampling error of weighted totals over clones that are drawn within size classes.
+
+    A unit's copies in one class meet the same donors, so they count as one draw.
+    """
 
     def __init__(self, units: pd.DataFrame, weights: Floats, donors: pd.DataFrame) -> None:
         self._weights, self._classes = weights, units["size_class"].to_numpy()
         self._donor_classes = donors["size_class"].to_numpy()
-        count = self._donor_classes.max() + 1
-        donor_weights = donors["weight"].to_numpy()
-        in_class = (
-            donor_weights / np.bincount(self._donor_classes, donor_weights)[self._donor_classes]
+        draws = (
+            pd.Series(weights)
+            .groupby([self._classes, units["source_tax_unit_id"].to_numpy()])
+            .sum()
         )
-        # What each donor's squared amount adds to the variance, and its chance of being drawn.
-        self._leverage = (
-            in_class * np.bincount(self._classes, weights**2, count)[self._donor_classes]
-        )
-        self._draws = in_class * np.bincount(self._classes, weights > 0, count)[self._donor_classes]
+        in_class = donors["weight"] / donors.groupby("size_class")["weight"].transform("sum")
+
+        def for_each_donor(of_draws: pd.Series) -> Floats:
+            totals = of_draws.groupby(level=0).sum().reindex(self._donor_classes, fill_value=0)
+            return np.asarray(in_class.to_numpy() * totals.to_numpy())
+
+        self._leverage, self._times_drawn = for_each_donor(draws**2), for_each_donor(draws > 0)
 
     def allowance(self, values: Floats, donor_values: Floats) -> float:
         """The gap that chance can explain between the totals of `values` and `donor_values`.
@@ -38,4 +43,4 @@ class Noise:
         return STANDARD_ERRORS * float(np.sqrt(max(expected, weighted_sum(seen, seen))))
 
     def expected_draws(self, donor_values: Floats) -> float:
-        return weighted_sum(donor_values != 0, self._draws)
+        return weighted_sum(donor_values != 0, self._times_drawn)

@@ -35,7 +35,7 @@ def parity(
     all_weights = clone_weights(units, donors)
     clones = np.flatnonzero(all_weights)
     weights = all_weights[clones]
-    noise = Noise(units[["size_class"]].iloc[clones], weights, donors)
+    noise = Noise(units[["size_class", "source_tax_unit_id"]].iloc[clones], weights, donors)
     # Part of the country may differ from the whole by more than its sampling error.
     large_leg = np.inf if finalized_export.survey.scope == "partial" else LARGE_LEG
     errors = {}

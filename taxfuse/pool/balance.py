@@ -48,7 +48,7 @@ def tilt(
 
 
 def balanced_chances(chances: Floats, weights: Floats, wanted: Floats) -> Floats:
-    """Rescale each filer's chances of the size classes until the classes have the `wanted` shares."""
+    """Rescale each filer's chances of the size classes until these have the `wanted` shares."""
     for _ in range(SCALING_ROUNDS):
         shares = np.average(chances, axis=0, weights=weights)
         chances = chances * np.divide(wanted, shares, out=np.ones_like(shares), where=shares > 0)

@@ -26,12 +26,12 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
     source = recipient_frame.units
     donors = _positioned(_fitted_donors(donor_frame.units), measured, rng)
     filers = _positioned(source[source["is_filer"]], measured, rng)
-    balanced = settings.balance_draws and recipient_frame.source.covers_nation
-    chances = class_chances(donors, filers, predictors, balanced)
+    chances = class_chances(donors, filers, predictors, settings.balance_draws)
     units = _copied(source, chances, donors, catalogue, rng)
     rows = units.pop("row").to_numpy()
     amounts = _survey_amounts(source, rows, catalogue)
 
+    balanced = settings.balance_draws and recipient_frame.source.covers_nation
     chain = Chain(catalogue, settings.year, settings.method, balanced, rng)
     for channel, size_class, members in _groups_of_filers(units):
         # Measured amounts are predictors only on the channel that does not impute them.
