@@ -13,7 +13,8 @@ _PERCENTILES = (0, 1, 5, 25, 50, 75, 95, 99, 100)
 
 def closeness(errors: pd.Series) -> dict[str, float]:
     sizes = errors.abs()
-    return {"within_10_percent": float((sizes <= CLOSE).mean()), "median_error": sizes.median()}
+    share, median = (sizes <= CLOSE).mean(), sizes.median()
+    return {"within_10_percent": float(share), "median_error": float(median)}
 
 
 def describe_fit(targets: pd.DataFrame) -> Notes:

@@ -1,30 +1,37 @@
-"""Bounded entropy balancing with soft targets, solved in the dual by Newton's method.
+"""Bounded entropy balancing with soft targets, solved by a primal-dual Newton method.
 
 The weights minimize a convex distance from the design weights plus a quadratic penalty on each
 miss. The distance is the logit one of Deville and Särndal (1992): near the design weight it is
-entropy, and it keeps every ratio strictly inside its bounds. The dual has one multiplier for each
-target, so the only work that grows with the pool is a few sparse products.
+entropy, and it keeps every ratio inside its bounds. The dual has one multiplier for each target,
+so the only work that grows with the pool is a few sparse products.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from taxfuse.arrays import Floats, Ints, weighted_sum
-from taxfuse.calibration.arrow import ArrowCholesky
+from taxfuse.calibration.arrow import Arrow
 
 # Each miss is penalized relative to its target's own curvature, so a target that overlaps no other
-# keeps this share of its gap, whatever its size and units.
+# keeps about this share of its gap, whatever its size and units.
 SOFTNESS = 0.003
-TOLERANCE = 1e-4  # on the dual gradient, as a share of each target
-MAX_STEPS = 60
+TOLERANCE = 1e-3  # on the dual gradient, as a share of each target
+# Bold steps are few but can cycle on targets far out of reach. Damped steps always converge.
+BOLD_STEPS = 20
+MAX_STEPS = 120
 # A household's term of the Hessian is recomputed only once it is wrong by this factor.
-STALE_CURVATURE = 1.3
-_SUFFICIENT_DECREASE = 1e-4
-_STEP_LENGTHS = 0.5 ** np.arange(30)
+STALE_SLOPE = 1.5
+# A bound flattens the curve. A floor on the slope keeps bold steps from flinging a household off
+# it; damped steps need one only to stop the household from being stale at every step.
+LEAST_BOLD_SLOPE = 1e-4
+LEAST_DAMPED_SLOPE = 1e-7
 _ALMOST_HARD = 1e-8
+_SUFFICIENT_DECREASE = 0.1
+_STEP_LENGTHS = 0.5 ** np.arange(40)
+_HOUSEHOLDS_AT_ONCE = 150_000
 
 
 class Fit(NamedTuple):
@@ -35,21 +42,26 @@ class Fit(NamedTuple):
     converged: bool
 
 
-class _Logit:
+class _Curve:
     """The ratio of a weight to its design weight, as a function of the household's score."""
 
     def __init__(self, max_ratio: float) -> None:
-        self.lowest, self.span = 1 / max_ratio, max_ratio - 1 / max_ratio
-        self.steepness = self.span / ((1 - self.lowest) * (max_ratio - 1))
-        self.offset = np.log((1 - self.lowest) / (max_ratio - 1))
+        self._lowest, self._span = 1 / max_ratio, max_ratio - 1 / max_ratio
+        self._steepness = self._span / ((1 - self._lowest) * (max_ratio - 1))
+        self._offset = np.log((1 - self._lowest) / (max_ratio - 1))
 
     def ratio_and_slope(self, scores: Floats) -> tuple[Floats, Floats]:
-        share = expit(self.steepness * scores + self.offset)
-        return self.lowest + self.span * share, self.span * self.steepness * share * (1 - share)
+        share = expit(self._steepness * scores + self._offset)
+        return self._lowest + self._span * share, self._span * self._steepness * share * (1 - share)
 
     def integral(self, scores: Floats) -> Floats:
-        softplus = np.logaddexp(0, self.steepness * scores + self.offset)
-        return np.asarray(self.lowest * scores + self.span / self.steepness * softplus)
+        softplus = np.logaddexp(0, self._steepness * scores + self._offset)
+        return np.asarray(self._lowest * scores + self._span / self._steepness * softplus)
+
+    def score(self, ratios: Floats) -> Floats:
+        """The inverse, which is infinite at and beyond the bounds."""
+        share = np.clip((ratios - self._lowest) / self._span, 0, 1)
+        return np.asarray((logit(share) - self._offset) / self._steepness)
 
 
 class Balancer:
@@ -66,10 +78,10 @@ class Balancer:
         blocks: Ints,
         max_ratio: float,
     ) -> None:
-        self._matrix, self._design, self._values, self._blocks = matrix, design, values, blocks
-        self._logit = _Logit(max_ratio)
-        self._slopes = np.ones(len(design))
-        self._hessian = _gram(matrix, design)
+        self._matrix, self._design, self._values = matrix, design, values
+        self._curve = _Curve(max_ratio)
+        self._hessian, self._slopes = Arrow(blocks), np.zeros(len(design))
+        self._refresh_hessian(np.ones(len(design)))
         self._curvature = self._hessian.diagonal()
         self.before: Floats = design @ matrix
 
@@ -77,60 +89,72 @@ class Balancer:
         """The optimum is unique, so `start` changes only how soon it is reached."""
         ridge = SOFTNESS * self._curvature / importance
         multipliers = np.zeros(len(ridge)) if start is None else start
-        scores = self._matrix @ multipliers
+        scores = anchors = self._matrix @ multipliers
         for steps in range(MAX_STEPS + 1):
-            ratios, slopes = self._logit.ratio_and_slope(scores)
-            weights = self._design * ratios
+            weights = self._design * self._curve.ratio_and_slope(scores)[0]
             estimates = weights @ self._matrix
             gradient = estimates - self._values + ridge * multipliers
             converged = bool(np.all(np.abs(gradient) <= TOLERANCE * np.abs(self._values)))
             if converged or steps == MAX_STEPS:
                 break
-            self._refresh_hessian(slopes)
-            direction = -ArrowCholesky(self._hessian, ridge, self._blocks).solve(gradient)
-            multipliers, scores = self._descend(multipliers, scores, direction, gradient, ridge)
+            if steps < BOLD_STEPS:
+                multipliers, scores, anchors = self._bold_step(multipliers, scores, anchors, ridge)
+            else:
+                multipliers, scores = self._damped_step(multipliers, scores, gradient, ridge)
         return Fit(weights, estimates, multipliers, steps, converged)
 
     def irreducible_gaps(self) -> Floats:
         """The misses that would remain even if weights could take any size or sign."""
         ridge = _ALMOST_HARD * self._curvature
-        gaps = self.before - self._values
-        return np.asarray(ridge * ArrowCholesky(self._hessian, ridge, self._blocks).solve(gaps))
+        return np.asarray(ridge * self._hessian.solve(ridge, self.before - self._values))
 
-    def _refresh_hessian(self, slopes: Floats) -> None:
-        # Without a floor, a household that is pressed against a bound would be stale for ever.
-        slopes = np.maximum(slopes, SOFTNESS / 10)
-        drift = slopes / self._slopes
-        stale = np.flatnonzero((drift > STALE_CURVATURE) | (drift < 1 / STALE_CURVATURE))
-        change = self._design[stale] * (slopes[stale] - self._slopes[stale])
-        self._hessian = self._hessian + _gram(self._matrix[stale], change)
-        self._slopes[stale] = slopes[stale]
+    def _bold_step(
+        self, multipliers: Floats, scores: Floats, anchors: Floats, ridge: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """Solve the problem with each household's curve replaced by its tangent at an anchor.
 
-    def _descend(
-        self,
-        multipliers: Floats,
-        scores: Floats,
-        direction: Floats,
-        gradient: Floats,
-        ridge: Floats,
+        An anchor then moves to the new score, or to where the curve has the tangent's new ratio
+        if that is nearer. So a few households that overshoot are held back one by one, where a
+        line search would shorten the step for all.
+        """
+        ratios, slopes = self._curve.ratio_and_slope(anchors)
+        self._refresh_hessian(np.maximum(slopes, LEAST_BOLD_SLOPE))
+
+        def tangent(scores: Floats) -> Floats:
+            return np.asarray(ratios + self._slopes * (scores - anchors))
+
+        gaps = (self._design * tangent(scores)) @ self._matrix - self._values
+        multipliers = multipliers - self._hessian.solve(ridge, gaps + ridge * multipliers)
+        scores = self._matrix @ multipliers
+        cautious = self._curve.score(tangent(scores))
+        moved = np.clip(cautious, np.minimum(anchors, scores), np.maximum(anchors, scores))
+        return multipliers, scores, np.where(np.isfinite(cautious), moved, scores)
+
+    def _damped_step(
+        self, multipliers: Floats, scores: Floats, gradient: Floats, ridge: Floats
     ) -> tuple[Floats, Floats]:
-        """Take the longest step along `direction` that lowers the dual objective enough."""
+        """Newton's step on the dual, halved until it lowers the objective enough."""
 
         def objective(multipliers: Floats, scores: Floats) -> float:
             penalty = weighted_sum(multipliers, ridge * multipliers / 2 - self._values)
-            return weighted_sum(self._logit.integral(scores), self._design) + penalty
+            return weighted_sum(self._curve.integral(scores), self._design) + penalty
 
-        current, decline = objective(multipliers, scores), weighted_sum(gradient, direction)
+        _, slopes = self._curve.ratio_and_slope(scores)
+        self._refresh_hessian(np.maximum(slopes, LEAST_DAMPED_SLOPE))
+        direction = -self._hessian.solve(ridge, gradient)
         score_direction = self._matrix @ direction
+        current, decline = objective(multipliers, scores), weighted_sum(gradient, direction)
         for length in _STEP_LENGTHS:
             trial = multipliers + length * direction, scores + length * score_direction
             if objective(*trial) <= current + _SUFFICIENT_DECREASE * length * decline:
                 break
         return trial
 
-
-def _gram(matrix: sparse.csr_array, weights: Floats) -> sparse.csr_array:
-    """The weighted sum of each row's outer product with itself."""
-    by_column = matrix.T.tocsr()
-    by_column.data *= weights[by_column.indices]
-    return by_column @ matrix
+    def _refresh_hessian(self, slopes: Floats) -> None:
+        drift = self._slopes / slopes
+        stale = np.flatnonzero((drift > STALE_SLOPE) | (drift < 1 / STALE_SLOPE))
+        for first in range(0, len(stale), _HOUSEHOLDS_AT_ONCE):
+            rows = stale[first : first + _HOUSEHOLDS_AT_ONCE]
+            change = self._design[rows] * (slopes[rows] - self._slopes[rows])
+            self._hessian.add(self._matrix[rows], change)
+        self._slopes[stale] = slopes[stale]

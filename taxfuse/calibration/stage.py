@@ -95,7 +95,8 @@ def _fit(
     added = (table["source"] == ADDED).to_numpy()
     _refuse_unreachable(table[added], matrix[:, added], design, max_ratio)
     balancer = Balancer(matrix, design, values, state_blocks(table), max_ratio)
-    irreducible = balancer.irreducible_gaps()
+    # SOI's own targets agree by construction, so only added ones can bring a contradiction.
+    irreducible = balancer.irreducible_gaps() if added.any() else np.zeros(len(table))
     fit = balancer.fit(importance)
     held_out = _held_out(table)
     refit = balancer.fit(np.where(held_out, _NO_IMPORTANCE, importance), start=fit.multipliers)

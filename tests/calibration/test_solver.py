@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from taxfuse.calibration.arrow import ArrowCholesky
+from taxfuse.calibration import solver
+from taxfuse.calibration.arrow import Arrow
 from taxfuse.calibration.solver import Balancer
 
 BLOCKS = np.array([2, 0, 1, 1, 0, 2, 0])
@@ -23,8 +24,10 @@ def test_the_arrow_factors_solve_like_a_dense_solver(seed):
     amounts, design, rng = problem(seed)
     hessian = amounts.T @ (amounts * design[:, None])
     ridge, right = 0.01 * hessian.diagonal(), rng.normal(size=len(BLOCKS))
+    arrow = Arrow(BLOCKS)
+    arrow.add(sparse.csr_array(amounts), design)
 
-    solution = ArrowCholesky(sparse.csr_array(hessian), ridge, BLOCKS).solve(right)
+    solution = arrow.solve(ridge, right)
 
     assert solution == pytest.approx(np.linalg.solve(hessian + np.diag(ridge), right), rel=1e-6)
 
@@ -53,3 +56,15 @@ def test_the_more_important_of_two_conflicting_targets_wins():
     balancer = Balancer(twice, np.ones(50), np.array([40.0, 60.0]), np.zeros(2, int), 10)
 
     assert balancer.fit(np.array([1.0, 9.0])).estimates == pytest.approx([58, 58], rel=1e-3)
+
+
+def test_bold_and_damped_steps_reach_the_same_weights(monkeypatch):
+    amounts, design, rng = problem(1)
+    values = design @ amounts * rng.lognormal(0, 0.5, len(BLOCKS))
+    balancer = Balancer(sparse.csr_array(amounts), design, values, BLOCKS, 10)
+    monkeypatch.setattr(solver, "TOLERANCE", 1e-7)
+
+    bold = balancer.fit(np.ones(7))
+    monkeypatch.setattr(solver, "BOLD_STEPS", 0)
+
+    assert balancer.fit(np.ones(7)).weights == pytest.approx(bold.weights, rel=1e-4)
