@@ -398,11 +398,12 @@ ITEMS = (
         name="self_employed_health_insurance_ald",
         meaning="Self-employed health insurance deduction",
         family="adjustments",
-        grain="tax_unit",
         in_agi="adjustment",
         at_most=BUSINESS,
+        shared_like=("self_employment_income", "partnership_income", "s_corp_income"),
         puf="E03270",
         soi=("self_employed_health_insurance",),
+        policyengine="health_insurance_premiums",
         taxcalc=("e03270",),
     ),
     Item(
