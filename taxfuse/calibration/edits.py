@@ -10,7 +10,7 @@ from taxfuse.calibration.values import variable_names
 from taxfuse.catalogue import Catalogue
 from taxfuse.errors import InputError, name_some
 from taxfuse.soi.states import FIPS_BY_STATE, NATION
-from taxfuse.sources.tables import read_table, refuse_rows
+from taxfuse.tables import read_table, refuse_rows
 
 MAX_EDITS = 5_000
 IMPORTANCE_RANGE = (0.001, 1_000)

@@ -9,7 +9,7 @@ import pandas as pd
 from taxfuse.errors import InputError, name_some
 from taxfuse.soi.published import COLUMNS, DOLLARS_PER_UNIT, STATE_TABLE
 from taxfuse.soi.states import FIPS_BY_STATE, NATION
-from taxfuse.sources.tables import read_table, refuse_rows
+from taxfuse.tables import read_table, refuse_rows
 
 _AREAS = [NATION, *FIPS_BY_STATE]
 

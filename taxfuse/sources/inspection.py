@@ -17,8 +17,8 @@ from taxfuse.soi.tidy import figures_with, read_soi
 from taxfuse.sources.aging import age, check_year
 from taxfuse.sources.survey import is_survey, read_waves
 from taxfuse.sources.survey.waves import pool_waves
-from taxfuse.sources.tables import columns_among
 from taxfuse.stages import Population
+from taxfuse.tables import columns_among
 
 FEWEST_DONORS_SHOWN = 10
 

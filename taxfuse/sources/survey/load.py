@@ -12,8 +12,8 @@ from taxfuse.sources.checks import check_population
 from taxfuse.sources.survey import cps
 from taxfuse.sources.survey.sample import sample_households
 from taxfuse.sources.survey.waves import pool_waves
-from taxfuse.sources.tables import TableFile, tables_in
 from taxfuse.stages import Population
+from taxfuse.tables import TableFile, tables_in
 
 SURVEYS = ("asec", "cps")
 """The modules of this package that are a `Survey`."""

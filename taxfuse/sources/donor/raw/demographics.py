@@ -11,8 +11,8 @@ from taxfuse.errors import InputError, name_some
 from taxfuse.seeds import next_seed
 from taxfuse.settings import Settings
 from taxfuse.sources.donor.persons import FIRST_DEPENDENT, persons_of
-from taxfuse.sources.tables import columns_among, read_table, refuse_rows
-from taxfuse.sources.tables.files import TABLE_SUFFIXES
+from taxfuse.tables import columns_among, read_table, refuse_rows
+from taxfuse.tables.files import TABLE_SUFFIXES
 
 # The youngest and oldest age of each code. Code 0 means that the age is not given.
 HEAD_AGES = {1: (18, 25), 2: (26, 34), 3: (35, 44), 4: (45, 54), 5: (55, 64), 6: (65, 85)}

@@ -15,8 +15,8 @@ from taxfuse.sources.donor.assembly import FOLDED_S_CORPORATIONS, assemble
 from taxfuse.sources.donor.raw import demographics
 from taxfuse.sources.donor.raw.aggregates import AGGREGATE_IDS, expand
 from taxfuse.sources.donor.raw.lines import PASS_THROUGH, items_from, raw_columns
-from taxfuse.sources.tables import columns_among, read_table, refuse_rows
 from taxfuse.stages import FILING_STATUS, Notes, Population, Source
+from taxfuse.tables import columns_among, read_table, refuse_rows
 
 YEAR = 2015
 WEIGHT_UNITS = 100

@@ -9,7 +9,7 @@ from taxfuse.arrays import Floats
 from taxfuse.catalogue import Item
 from taxfuse.catalogue.formula import evaluate, terms
 from taxfuse.sources.checks import OLDEST_AGE
-from taxfuse.sources.tables import refuse_rows
+from taxfuse.tables import refuse_rows
 
 HOUSEHOLD_KEYS = 10**8
 LINES = 100

@@ -9,7 +9,7 @@ from typing import Literal
 import pandas as pd
 
 from taxfuse.errors import InputError
-from taxfuse.sources.tables import TableFile, columns_among, refuse_rows
+from taxfuse.tables import TableFile, columns_among, refuse_rows
 
 Kind = Literal["person", "household", "unused"]
 

@@ -11,7 +11,7 @@ from taxfuse.errors import InputError
 from taxfuse.soi import STATE_BY_FIPS
 from taxfuse.sources.survey.asec.files import Part
 from taxfuse.sources.survey.asec.roster import Roster
-from taxfuse.sources.tables import TableFile, refuse_rows
+from taxfuse.tables import TableFile, refuse_rows
 
 IMPLIED_DECIMALS = 100
 FEWEST_RESIDENTS, MOST_RESIDENTS = 280e6, 450e6

@@ -22,8 +22,8 @@ from taxfuse.sources.survey.asec.files import (
 from taxfuse.sources.survey.asec.households import Households, checked_weights, households_of
 from taxfuse.sources.survey.asec.roster import NOBODY, Roster, roster_of
 from taxfuse.sources.survey.asec.tax_units import TaxUnits, build_tax_units
-from taxfuse.sources.tables import TableFile, read_table
 from taxfuse.stages import Notes, Population, Source
+from taxfuse.tables import TableFile, read_table
 
 NAME = "CPS ASEC"
 DEPENDENCY_TESTS = (*columns.STUDENT, *columns.DIFFICULTIES)
@@ -97,12 +97,12 @@ def _population(
         notes=notes,
     )
     people = _persons(roster, tax_units, amounts, survey_year)
+    del amounts  # So that each column is freed as it is put in order.
     units = _units(people, tax_units, households, source.items)
     by_unit = [item.name for item in _asked(catalogue) if item.grain == "tax_unit"]
     order = np.lexsort((tax_units.role.codes, tax_units.head))
-    return Population(
-        units, people.drop(columns=by_unit).iloc[order].reset_index(drop=True), source
-    )
+    in_order = {name: people.pop(name).array[order] for name in people.columns.drop(by_unit)}
+    return Population(units, pd.DataFrame(in_order, copy=False), source)
 
 
 def _persons(

@@ -7,7 +7,7 @@ import pandas as pd
 
 from taxfuse.arrays import Ints
 from taxfuse.sources.survey.asec.columns import LINES
-from taxfuse.sources.tables import refuse_rows
+from taxfuse.tables import refuse_rows
 
 NOBODY = -1
 REFERENCE_PERSON = (1, 2)

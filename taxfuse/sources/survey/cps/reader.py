@@ -12,8 +12,8 @@ from taxfuse.errors import InputError, name_some
 from taxfuse.law import taxcalc_file
 from taxfuse.settings import Settings
 from taxfuse.sources.survey.cps import growth, persons
-from taxfuse.sources.tables import TableFile, columns_among
 from taxfuse.stages import FILING_STATUS, Notes, Population, Source
+from taxfuse.tables import TableFile, columns_among
 
 NAME = "Tax-Calculator CPS"
 RECORDS_FILE = "cps.csv.gz"

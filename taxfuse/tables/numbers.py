@@ -48,7 +48,8 @@ def _is_numeric(column: pa.ChunkedArray) -> bool:
 
 
 def _floats(column: pa.ChunkedArray) -> Floats:
-    return np.asarray(column.cast(pa.float64(), safe=False).to_numpy())
+    # A copy, because Arrow's buffers are read-only and its allocator keeps what is freed.
+    return np.array(column.cast(pa.float64(), safe=False).to_numpy())
 
 
 def _parse(column: pa.ChunkedArray, decimal: str) -> Floats:

@@ -13,10 +13,10 @@ from numpy.typing import ArrayLike
 
 from taxfuse.arrays import Floats, Ints
 from taxfuse.errors import InputError, name_some
-from taxfuse.sources.tables.delimited import read_delimited
-from taxfuse.sources.tables.files import TableFile, tables_in
-from taxfuse.sources.tables.header import find_header, plain_name
-from taxfuse.sources.tables.numbers import as_numbers, under_either_decimal_mark
+from taxfuse.tables.delimited import read_delimited
+from taxfuse.tables.files import TableFile, tables_in
+from taxfuse.tables.header import find_header, plain_name
+from taxfuse.tables.numbers import as_numbers, under_either_decimal_mark
 
 LARGEST_EXACT_WHOLE = 2**53
 
@@ -37,20 +37,14 @@ def read_table(
     """
     file = _one_table(source)
     wanted = list(dict.fromkeys([*required, *optional]))
-    columns, rows, decimal_comma_possible = _cells(file, required, wanted, text)
-    numeric = {name: column for name, column in columns.items() if name not in text}
-    values = _numbers(file, numeric, rows, decimal_comma_possible)
-    table = pd.DataFrame(
-        {name: values[name] if name in values else _texts(columns[name]) for name in columns},
-        rows,
-        copy=False,
-    )
+    table = _converted(file, *_cells(file, required, wanted, text), text)
+    pa.default_memory_pool().release_unused()
     table = _without_empty_rows(table)
     if table.empty:
         raise InputError(f"{file} has no rows below its header.")
-    for name in columns:
+    for name in table.columns:
         column = table[name]
-        if name in numeric:
+        if name not in text:
             refuse_rows(file, name, table.index, np.isinf(column), "is not a number")
         if name not in may_be_blank:
             refuse_rows(file, name, table.index, column.isna(), "is blank")
@@ -141,6 +135,19 @@ def _open_parquet(file: TableFile) -> Iterator[pq.ParquetFile]:
 def _parquet_names(file: TableFile) -> list[str]:
     with _open_parquet(file) as parquet:
         return list(map(plain_name, parquet.schema_arrow.names))
+
+
+def _converted(
+    file: TableFile,
+    columns: dict[str, pa.ChunkedArray],
+    rows: pd.Index,
+    decimal_comma: bool,
+    text: Collection[str],
+) -> pd.DataFrame:
+    numeric = {name: column for name, column in columns.items() if name not in text}
+    values = _numbers(file, numeric, rows, decimal_comma)
+    converted = {name: _texts(columns[name]) if name in text else values[name] for name in columns}
+    return pd.DataFrame(converted, rows, copy=False)
 
 
 def _numbers(

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from taxfuse.errors import InputError
-from taxfuse.sources.tables import TableFile, columns_among, files, read_table, tables_in
+from taxfuse.tables import TableFile, columns_among, files, read_table, tables_in
 
 CLEAN = "ID,WAGES,NOTE\n1,1234.5,a\n2,-20000,b\n"
 SAVED = {

@@ -9,10 +9,10 @@ from pyarrow import csv
 
 from taxfuse.arrays import Ints
 from taxfuse.errors import InputError, name_some
-from taxfuse.sources.tables import files
-from taxfuse.sources.tables.files import TableFile
-from taxfuse.sources.tables.header import Header
-from taxfuse.sources.tables.numbers import BLANKS
+from taxfuse.tables import files
+from taxfuse.tables.files import TableFile
+from taxfuse.tables.header import Header
+from taxfuse.tables.numbers import BLANKS
 
 BLOCK_BYTES = 1 << 22
 COUNTED_BYTES = 1 << 18

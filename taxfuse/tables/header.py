@@ -5,7 +5,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from taxfuse.errors import InputError
-from taxfuse.sources.tables.files import TableFile
+from taxfuse.tables.files import TableFile
 
 SEPARATORS = ",;\t| "
 OPENING_BYTES = 100_000
