@@ -11,10 +11,9 @@ from numpy.typing import NDArray
 
 from taxfuse.errors import InputError, name_some
 from taxfuse.settings import Settings
-from taxfuse.sources.donor.limits import MOST_RETURNS
 
 SYNTHETIC_MARK = "synthetic"
-MOST_VALUES = 4 * MOST_RETURNS
+MOST_VALUES = 20_000_000
 MOST_BYTES = 8 * 2**30
 
 

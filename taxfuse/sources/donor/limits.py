@@ -1,4 +1,4 @@
-"""What a donor's size, weights and amounts can plausibly be."""
+"""What a donor's weights and amounts can plausibly be."""
 
 from typing import Literal
 
@@ -9,7 +9,6 @@ from taxfuse.errors import InputError, name_some
 from taxfuse.sources.aging import returns_filed
 from taxfuse.stages import Notes
 
-MOST_RETURNS = 5_000_000
 NATIONAL_WEIGHT = (0.75, 1.5)
 """The weights of a national donor sum to this much of the returns that SOI counts."""
 FULL_FILE = 200_000

@@ -1,5 +1,6 @@
 """Choose the donor's reader, and bring the donor to the year of the build."""
 
+import logging
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import h5py
 
 from taxfuse.catalogue.rules import enforce
 from taxfuse.digest import sha256
-from taxfuse.errors import InputError
+from taxfuse.errors import InputError, name_some
 from taxfuse.settings import Settings
 from taxfuse.soi.tidy import figures_with
 from taxfuse.sources.aging import age, check_year
@@ -16,12 +17,15 @@ from taxfuse.sources.donor.hdf5 import read_datasets
 from taxfuse.sources.donor.processed import dataset_names, from_arrays
 from taxfuse.stages import Population, Source
 
+logger = logging.getLogger(__name__)
+
 
 def load_donor(settings: Settings) -> Population:
     """The donor that the settings name, aged to their year and within the catalogue's limits."""
     donor = read_donor(Path(settings.donor), settings) if settings.donor else _synthetic(settings)
     catalogue, soi = settings.catalogue(), figures_with(map(Path, settings.soi))
     check_year(donor, catalogue, soi)
+    _warn_of_gaps(donor.source)
     aged = age(donor, settings.year, catalogue, soi)
     limited = enforce(aged.units, catalogue.among(aged.source.items), settings.year)
     notes = aged.source.notes | {"moved_within_limits": limited}
@@ -53,6 +57,16 @@ def donor_files(settings: Settings) -> list[Path]:
     if _is_hdf5(path) or not raw.is_raw_puf(path):
         return [path]
     return list(dict.fromkeys([path, raw.demographics_file(path, settings)]))
+
+
+def _warn_of_gaps(source: Source) -> None:
+    if source.scope == "partial":
+        logger.warning("The weights of %s cover only part of the nation.", source.name)
+    if absent := source.notes["absent_items"]:
+        logger.warning("%s has no %s, so none is imputed.", source.name, name_some(absent))
+    for item, cells in source.notes["impossible_cells"].items():
+        message = "%s: %s is impossible in tax units %s; %s."
+        logger.warning(message, source.name, item, cells["tax_units"], cells["rule"])
 
 
 def _is_hdf5(path: Path) -> bool:

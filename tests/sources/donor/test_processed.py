@@ -144,6 +144,15 @@ def test_an_impossible_cell_is_named_and_replaced_alone(arrays, read):
     assert "236" not in json.dumps(donor.source.notes)
 
 
+def test_a_build_is_warned_of_gaps_without_amounts(arrays, tmp_path, caplog):
+    arrays["home_mortgage_interest"][1] = 31_337e6
+    load_donor(Settings(donor=str(write_arrays(arrays, tmp_path / "puf_2023.h5"))))
+    assert "only part of the nation" in caplog.text
+    assert "has no self_employment_income" in caplog.text
+    assert "home_mortgage_interest is impossible in tax units 7" in caplog.text
+    assert "337" not in caplog.text
+
+
 @pytest.mark.parametrize(
     ("name", "values", "message"),
     [
