@@ -11,7 +11,7 @@ from assets.declare import RunSettings, discreet
 from assets.replicates import copy_exports
 from resources.stages import ParquetStages
 from resources.store import ReleaseStore
-from taxfuse.release import assemble
+from taxfuse.assembly import assemble
 from taxfuse.settings import Settings
 
 STAGES = [

@@ -4,8 +4,9 @@ import pkgutil
 from importlib import import_module
 
 from taxfuse.errors import InputError, name_some
-from taxfuse.gates.result import GATES, Finding, Gate, GateResult, gate
+from taxfuse.gates.result import GATES, Finding, Gate, gate
 from taxfuse.settings import Settings
+from taxfuse.stages import GateResult
 
 __all__ = ["Finding", "Gate", "GateResult", "all_gates", "check_waivers", "gate"]
 

@@ -3,7 +3,9 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal, TypeVar
+from typing import Any, TypeVar
+
+from taxfuse.stages import GateResult
 
 
 @dataclass(frozen=True)
@@ -16,23 +18,6 @@ class Finding:
     """What is wrong, keyed by its subject: an item, a band or a state."""
     figures: dict[str, float | int | str] = field(default_factory=dict)
     applies: bool = True
-
-
-@dataclass(frozen=True)
-class GateResult:
-    """A finding after waivers."""
-
-    name: str
-    status: Literal["passed", "failed", "waived", "not applicable"]
-    summary: str
-    figures: dict[str, float | int | str]
-    failures: dict[str, str]
-    waived: dict[str, str]
-    """The written reason for each accepted failure."""
-
-    @property
-    def passed(self) -> bool:
-        return self.status != "failed"
 
 
 @dataclass(frozen=True)

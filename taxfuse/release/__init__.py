@@ -1,10 +1,9 @@
-"""A release: writing one, opening one, and comparing two."""
+"""A release: its format, opening one, and comparing two."""
 
-from taxfuse.release.assembly import assemble
 from taxfuse.release.changes import Diff, diff
 from taxfuse.release.manifest import LATEST, MANIFEST, REPORT, Manifest
 from taxfuse.release.reader import Release, find_release, open_release
-from taxfuse.release.tables import write_csv
+from taxfuse.release.spreadsheet import write_csv
 from taxfuse.release.wording import describe
 
 __all__ = [
@@ -14,7 +13,6 @@ __all__ = [
     "Diff",
     "Manifest",
     "Release",
-    "assemble",
     "describe",
     "diff",
     "find_release",

@@ -6,8 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from taxfuse.exports import POLICYENGINE_FILE, TAXCALC_FILE
-from taxfuse.gates import GateResult
-from taxfuse.stages import Notes, Source
+from taxfuse.stages import GateResult, Notes, Source
 
 FORMAT_VERSION = 1
 

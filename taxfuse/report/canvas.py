@@ -4,7 +4,7 @@ import io
 import math
 import re
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 
@@ -115,11 +115,11 @@ def rows(xlabel: str, labels: Sequence[str], left: float, right: float = 16) -> 
     return plot
 
 
-def dots(plot: Axes, values: Mapping[str, pd.Series]) -> None:
-    """One mark a row for each series. A value beyond the axis is an arrowhead at its end."""
+def dots(plot: Axes, values: pd.DataFrame) -> None:
+    """One mark a row for each column. A value beyond the axis is an arrowhead at its end."""
     low, high = plot.get_xlim()
     for name, column in values.items():
-        x, series = column.to_numpy(float), SERIES[name]
+        x, series = column.to_numpy(float), SERIES[str(name)]
         shapes = {series.marker: (x >= low) & (x <= high), "<": x < low, ">": x > high}
         for marker, shown in shapes.items():
             if shown.any():

@@ -17,19 +17,18 @@ TOP_TAIL_FROM = 200_000
 ROWS_A_CHART = 21
 
 _BAND_RATIOS = (0.5, 0.75, 1, 1.5, 2)
-_LEG_RATIOS = (0.8, 1, 1.25)
+_LEG_SPANS = (1.25, 2, 10)
 _ERRORS = (0.001, 0.01, 0.1, 1)
 
 
 def distribution(bands: pd.DataFrame) -> list[Chart]:
-    """Shares, so that a file which is not national can still be set beside SOI."""
     shares = {f: 100 * ratio(bands[f"{f}_returns"], bands[f"{f}_returns"].sum()) for f in FILES}
     soi = 100 * ratio(bands["soi_returns"], bands["soi_returns"].sum())
     plot = canvas.rows("Percent of returns", list(bands["band"]), left=104)
     plot.barh(range(len(bands)), soi, height=0.62, color=SERIES["soi"].colour, alpha=0.6)
     plot.set_xlim(0, 1.05 * np.nanmax([1, *(share.max() for share in (soi, *shares.values()))]))
-    canvas.dots(plot, shares)
-    return [canvas.finish(plot, "Returns by AGI band", ["soi", *FILES])]
+    canvas.dots(plot, pd.DataFrame(shares))
+    return [canvas.finish(plot, "Returns by AGI band", _known_files(bands))]
 
 
 def against_soi(bands: pd.DataFrame) -> list[Chart]:
@@ -38,9 +37,8 @@ def against_soi(bands: pd.DataFrame) -> list[Chart]:
         if bands[f"soi_{measure}"].notna().any():
             plot = canvas.rows("Ratio to SOI", list(bands["band"]), left=104)
             soi = bands[f"soi_{measure}"]
-            _ratios(
-                plot, _BAND_RATIOS, {file: ratio(bands[f"{file}_{measure}"], soi) for file in FILES}
-            )
+            ratios = {file: ratio(bands[f"{file}_{measure}"], soi) for file in FILES}
+            _ratios(plot, _BAND_RATIOS, pd.DataFrame(ratios))
             charts.append(canvas.finish(plot, title, FILES))
     return charts
 
@@ -62,19 +60,21 @@ def top_tail(bands: pd.DataFrame) -> list[Chart]:
             canvas.log_axis(plot, "x", [1e5, 1e6, 1e7], dollars)
             plot.set_xlim(0.8 * top["agi_low"].min(), 1.2 * top["agi_low"].max())
             canvas.log_axis(plot, "y", canvas.decades(above), label)
-            charts.append(canvas.finish(plot, title, ["soi", *FILES]))
+            charts.append(canvas.finish(plot, title, _known_files(bands)))
     return charts
 
 
 def legs(table: pd.DataFrame) -> list[Chart]:
     known = table[table["donor"].abs() > 0].sort_values("donor", key=abs, ascending=False)
+    ratios = pd.DataFrame({name: ratio(known[name], known["donor"]) for name in ("raw", "final")})
+    # The narrowest axis that holds nine marks in ten.
+    fitting = (s for s in _LEG_SPANS if ((ratios >= 1 / s) & (ratios <= s)).mean().mean() >= 0.9)
+    span = next(fitting, _LEG_SPANS[-1])
     charts = []
     for title, part in _in_parts(known, "Legs"):
         labels = [leg_name(*leg) for leg in zip(part["item"], part["sign"], strict=True)]
         plot = canvas.rows("Ratio to the donor", labels, left=168, right=60)
-        _ratios(
-            plot, _LEG_RATIOS, {name: ratio(part[name], part["donor"]) for name in ("raw", "final")}
-        )
+        _ratios(plot, (1 / span, 1, span), ratios.loc[part.index])
         _beside(plot, [dollars(total) for total in part["donor"]])
         charts.append(canvas.finish(plot, title, ["raw", "final"]))
     return charts
@@ -101,7 +101,7 @@ def states(table: pd.DataFrame) -> list[Chart]:
     for title, part in _in_parts(ranked, "States"):
         plot = canvas.rows("Percent held by the top record", list(part["state"]), 36, right=66)
         plot.set_xlim(0, 1.05 * widest)
-        canvas.dots(plot, {file: share[part.index] for file, share in shares.items()})
+        canvas.dots(plot, pd.DataFrame(shares).loc[part.index])
         _beside(plot, [dollars(excess) for excess in part["calibrated_excess"]])
         charts.append(canvas.finish(plot, title, list(shares)))
     return charts
@@ -132,6 +132,10 @@ def fit(targets: pd.DataFrame) -> list[Chart]:
     return [canvas.finish(plot, "Targets met within each error", ["pool", "calibrated"])]
 
 
+def _known_files(bands: pd.DataFrame) -> list[str]:
+    return [file for file in ("soi", *FILES) if bands[f"{file}_returns"].notna().any()]
+
+
 def _histogram(values: pd.DataFrame, title: str, xlabel: str) -> Chart:
     plot = canvas.axes(xlabel, left=56, right=22)
     ticks = canvas.decades(values)
@@ -147,7 +151,7 @@ def _histogram(values: pd.DataFrame, title: str, xlabel: str) -> Chart:
     return canvas.finish(plot, title, list(map(str, values)))
 
 
-def _ratios(plot: Axes, ticks: tuple[float, ...], values: dict[str, pd.Series]) -> None:
+def _ratios(plot: Axes, ticks: tuple[float, ...], values: pd.DataFrame) -> None:
     canvas.log_axis(plot, "x", ticks, lambda tick: f"{tick:g}")
     plot.axvline(1, color=canvas.SOFT, linewidth=0.9)
     canvas.dots(plot, values)

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from taxfuse.assembly import steps
 from taxfuse.errors import InputError
 from taxfuse.gates import Finding, Gate
-from taxfuse.release import assembly, open_release
+from taxfuse.release import open_release
 from tests.release.building import build
 from tests.release.stages import DONOR, made_up_stages
 
@@ -49,10 +50,10 @@ def test_gates_judge_the_files_as_written_and_a_failed_build_does_not_open(tmp_p
         total = finalized_export.tax_unit["employment_income"].sum()
         return Finding("Checked.", {} if total else {"wages": "are lost"}, {"ratio": np.nan})
 
-    def lossy(table, calibration, path, write=assembly.write_table):
+    def lossy(table, calibration, path, write=steps.write_table):
         write(table.assign(employment_income=0.0), calibration, path)
 
-    monkeypatch.setattr(assembly, "write_table", lossy)
+    monkeypatch.setattr(steps, "write_table", lossy)
     manifest = build(tmp_path, made_up_stages(), gates=[Gate("finalized_export", wages)], page="")
     assert [result.name for result in manifest.failed] == ["wages"]
     json.loads((tmp_path / "manifest.json").read_text(), parse_constant=pytest.fail)

@@ -48,7 +48,7 @@ def test_it_has_every_chart_and_refers_to_nothing_outside(page):
 
 def test_markup_stays_text(page):
     assert not {"script", "img"} & page.tags
-    assert f"is waived: {MARKUP}" in page.text
+    assert f"Waived: {MARKUP}" in page.text
     assert "<b>$x^$</b>" in page.text
 
 

@@ -10,10 +10,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
+from taxfuse.assembly.parquet import read_table, write_table
+from taxfuse.assembly.totals import totals
 from taxfuse.digest import sha256
 from taxfuse.exports import POLICYENGINE_FILE, TAXCALC_FILE, write_policyengine, write_taxcalc
-from taxfuse.gates import GateResult, all_gates
+from taxfuse.gates import all_gates
 from taxfuse.release import provenance
 from taxfuse.release.changes import measure_drift
 from taxfuse.release.dictionary import dictionary
@@ -26,10 +29,10 @@ from taxfuse.release.manifest import (
     Output,
     Snapshot,
 )
-from taxfuse.release.tables import read_table, write_csv, write_table
-from taxfuse.release.totals import totals
+from taxfuse.release.spreadsheet import write_csv
+from taxfuse.report import render
 from taxfuse.settings import Settings
-from taxfuse.stages import Calibration, Pool
+from taxfuse.stages import Calibration, Evidence, GateResult, Pool
 
 
 def assemble(folder: Path, stages: Mapping[str, Any], previous: Manifest | None = None) -> Manifest:
@@ -38,23 +41,11 @@ def assemble(folder: Path, stages: Mapping[str, Any], previous: Manifest | None 
     `stages` holds the assets by name, with `settings`, and may load them on demand. `previous` is
     the last good release. Files that are already in `folder` become part of the release.
     """
-    # Imported here, so that opening a release does not load the plotting library.
-    from taxfuse.report import render
-
     settings: Settings = stages["settings"]
     evidence, replicates = stages["evidence"], stages.get("replicates")
     pool, calibration = _write_and_read_back(folder, stages)
     _write_exports(folder, pool, settings)
-    columns = {name: list(getattr(pool, name)) for name in TABLES}
-    sheets = {
-        "dictionary": dictionary(columns, settings.catalogue(), pool.survey, pool.donor),
-        "calibration_targets": calibration.targets,
-        "calibration_left_out": calibration.left_out,
-        **{f"evidence_{name}": table for name, table in vars(evidence).items()},
-        **({} if replicates is None else {"replicates": replicates}),
-    }
-    for name, table in sheets.items():
-        write_csv(table, folder / f"{name}.csv")
+    _write_sheets(folder, pool, calibration, evidence, replicates, settings)
 
     snapshot = _snapshot(pool, settings)
     drift = None if previous is None else measure_drift(previous, snapshot)
@@ -109,6 +100,26 @@ def _write_exports(folder: Path, pool: Pool, settings: Settings) -> None:
         taxcalc = thread.submit(write_taxcalc, tax_unit, person, folder / TAXCALC_FILE, *law)
         write_policyengine(household, tax_unit, person, folder / POLICYENGINE_FILE, *law)
     taxcalc.result()
+
+
+def _write_sheets(
+    folder: Path,
+    pool: Pool,
+    calibration: Calibration,
+    evidence: Evidence,
+    replicates: pd.DataFrame | None,
+    settings: Settings,
+) -> None:
+    columns = {name: list(getattr(pool, name)) for name in TABLES}
+    sheets = {
+        "dictionary": dictionary(columns, settings.catalogue(), pool.survey, pool.donor),
+        "calibration_targets": calibration.targets,
+        "calibration_left_out": calibration.left_out,
+        **{f"evidence_{name}": table for name, table in vars(evidence).items()},
+        **({} if replicates is None else {"replicates": replicates}),
+    }
+    for name, table in sheets.items():
+        write_csv(table, folder / f"{name}.csv")
 
 
 def _snapshot(pool: Pool, settings: Settings) -> Snapshot:
