@@ -6,10 +6,10 @@ nux:
 
 # What libraries print while they hold donor records is not kept in the history.
 compute_logs:
-  module: dagster._core.storage.noop_compute_log_manager
+  module: dagster.core.storage.noop_compute_log_manager
   class: NoOpComputeLogManager
 
 # Builds into one folder take turns by a lock that a crash releases, so they need no queue.
 run_coordinator:
-  module: dagster
+  module: dagster.core.run_coordinator
   class: DefaultRunCoordinator

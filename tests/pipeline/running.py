@@ -16,14 +16,13 @@ from taxfuse.release import open_release
 
 TAXFUSE = Path(sys.executable).with_name("taxfuse")
 CHECKOUT = Path(__file__).parents[2]
-DATED = ("report.html",)
 
 # Runs the command line, noting and refusing every use of a network socket or a name server.
 _OFFLINE = """
 import socket, sys
 def refuse(event, arguments):
-    networked = event in ("socket.connect", "socket.sendto") and arguments[0].family != socket.AF_UNIX
-    if networked or event in ("socket.getaddrinfo", "socket.gethostbyname"):
+    sends = event in ("socket.connect", "socket.sendto") and arguments[0].family != socket.AF_UNIX
+    if sends or event in ("socket.getaddrinfo", "socket.gethostbyname"):
         print("NETWORK", event, file=sys.__stderr__)
         raise PermissionError(event)
 sys.addaudithook(refuse)
@@ -80,6 +79,6 @@ def releases(out):
 
 
 def hashes(out):
-    """Of every file of the latest release, verified, but the report, which says when it was made."""
+    """Of the latest release's files, verified. The report is left out, since it is dated."""
     outputs = open_release(out).manifest.outputs
-    return {name: output.sha256 for name, output in outputs.items() if name not in DATED}
+    return {name: output.sha256 for name, output in outputs.items() if name != "report.html"}

@@ -13,6 +13,7 @@ from resources.parquet import read_stage
 from tests.pipeline.faults import halve_survey_wages
 from tests.pipeline.inputs import MARKER, write_donor
 from tests.pipeline.running import invoke, latest, materialize, run
+from tests.pipeline.webhook import webhook_server
 
 # As a plain, grouped or scientific number, but not as part of a hash or a longer number.
 SPELLED = re.compile(r"(?<![\w.])(7,?654,?321(?![\da-f])|7\.65432)")
@@ -96,9 +97,8 @@ def test_an_error_that_was_hidden_stays_out_of_the_history(tmp_path):
 
 
 def test_a_build_opens_no_connection(built, tmp_path):
-    watched = run(
-        "fetch", "soi", 2023, "--base-url", "http://127.0.0.1:9", "--out", tmp_path, offline=True
-    )
+    with webhook_server() as (url, _):
+        watched = run("fetch", "soi", 2023, "--base-url", url, "--out", tmp_path, offline=True)
 
     assert "NETWORK" in watched.stdout
     assert "NETWORK" not in built.printed

@@ -47,7 +47,7 @@ def test_a_night_that_cannot_start_tells_the_webhook(tmp_path):
         schedule = nightly_schedule(
             BUILD, Nightly(webhook=url), lambda: load_config(donor=tmp_path / "moved.h5")
         )
-        with dg.DagsterInstance.ephemeral() as instance, pytest.raises(InputError):
+        with dg.DagsterInstance.local_temp(str(tmp_path)) as instance, pytest.raises(InputError):
             schedule.evaluate_tick(dg.build_schedule_context(instance, datetime.now(UTC)))
 
     assert "moved.h5" in notices[0]["text"]
