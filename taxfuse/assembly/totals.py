@@ -1,36 +1,45 @@
 """The weighted totals by which releases are compared."""
 
-import numpy as np
+from collections.abc import Callable
 
-from taxfuse.arrays import Floats, leg, weighted_sum
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from taxfuse.arrays import leg, weighted_sum
 from taxfuse.catalogue import Catalogue
+from taxfuse.pool.tail import MILLION
 from taxfuse.release.manifest import Total
 from taxfuse.stages import Pool
-
-MILLION = 1_000_000
 
 
 def totals(pool: Pool, catalogue: Catalogue) -> dict[str, Total]:
     """Counts, AGI and every item at the final weights. A signed item has a total for each leg."""
     units = pool.tax_unit
-    weight = units["weight"].to_numpy()
-    filers = weight * units["is_filer"].to_numpy()
-    agi = units["agi"].to_numpy()
+    total = _totalling(units, "source_tax_unit_id")
+    files, agi = units["is_filer"], units["agi"]
     found = {
-        "households": _total(pool.household["weight"].to_numpy()),
-        "persons": _total(pool.person["weight"].to_numpy()),
-        "tax_units": _total(weight),
-        "returns": _total(filers),
-        "returns_from_1m": _total(filers * (agi >= MILLION)),
-        "agi": _total(filers * agi),
-        "agi_from_1m": _total(filers * agi * (agi >= MILLION)),
+        "households": _totalling(pool.household, "source_household_id")(1),
+        "persons": _totalling(pool.person, "source_person_id")(1),
+        "tax_units": total(1),
+        "returns": total(files),
+        "returns_from_1m": total(files & (agi >= MILLION)),
+        "agi": total(files * agi),
+        "agi_from_1m": total(files * agi * (agi >= MILLION)),
     }
     for item in catalogue.among(units.columns):
         for sign in item.signs:
             name = f"{item.name}.{sign}" if item.signed else item.name
-            found[name] = _total(weight * leg(units[item.name], sign))
+            found[name] = total(leg(units[item.name], sign))
     return found
 
 
-def _total(parts: Floats) -> Total:
-    return Total(value=parts.sum(), noise=np.sqrt(weighted_sum(parts, parts)))
+def _totalling(table: pd.DataFrame, source_id: str) -> Callable[[ArrayLike], Total]:
+    """Copies of one record meet the same donors, so together they count as one draw."""
+    sources, weights = table[source_id].factorize()[0], table["weight"].to_numpy()
+
+    def total(values: ArrayLike) -> Total:
+        draws = np.bincount(sources, weights * np.asarray(values))
+        return Total(value=draws.sum(), noise=np.sqrt(weighted_sum(draws, draws)))
+
+    return total

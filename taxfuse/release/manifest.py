@@ -30,7 +30,7 @@ class Output(Record):
 class Total(Record):
     value: float
     noise: float
-    """Its standard error if every row were drawn afresh."""
+    """Its standard error if every survey record were drawn afresh."""
 
 
 class Move(Record):

@@ -27,6 +27,7 @@ def made_up_stages(survey=SURVEY, donor=DONOR, wage_factor=1.0, **settings):
     """Single adults, half of them clones, with wages and farm income."""
     rng = np.random.default_rng(0)
     ids = np.arange(1, UNITS + 1)
+    sources = (ids + 1) // 2
     amounts = pd.DataFrame(0.0, range(UNITS), CATALOGUE.names).assign(
         employment_income=wage_factor * rng.integers(20_000, 90_000, UNITS),
         farm_operations_income=rng.integers(-5_000, 5_000, UNITS).astype(float),
@@ -34,6 +35,7 @@ def made_up_stages(survey=SURVEY, donor=DONOR, wage_factor=1.0, **settings):
     household = pd.DataFrame(
         {
             "household_id": ids,
+            "source_household_id": sources,
             "channel": pd.Series(["survey", "puf"] * (UNITS // 2), dtype=CHANNEL),
             "design_weight": rng.uniform(50, 500, UNITS),
             "state_fips": 8,
@@ -41,13 +43,20 @@ def made_up_stages(survey=SURVEY, donor=DONOR, wage_factor=1.0, **settings):
     )
     tax_unit = household.assign(
         tax_unit_id=ids,
+        source_tax_unit_id=sources,
         filing_status=pd.Series(["single"] * UNITS, dtype=FILING_STATUS),
         is_filer=True,
         is_claimed=False,
         agi=amounts.sum(axis=1),
     ).join(amounts)
     person = pd.DataFrame(
-        {"person_id": ids, "tax_unit_id": ids, "household_id": ids, "age": 40}
+        {
+            "person_id": ids,
+            "tax_unit_id": ids,
+            "household_id": ids,
+            "age": 40,
+            "source_person_id": sources,
+        }
     ).assign(role=pd.Series(["head"] * UNITS, dtype=ROLE))
     person = person.join(amounts[[item.name for item in CATALOGUE if item.grain == "person"]])
     weights = household[["household_id"]].assign(

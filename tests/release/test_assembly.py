@@ -28,6 +28,8 @@ def test_the_manifest_hashes_every_file_and_totals_each_leg(published):
     assert {*manifest.outputs, "manifest.json"} == {path.name for path in published.iterdir()}
     losses = units["weight"] @ units["farm_operations_income"].clip(upper=0)
     assert manifest.totals["farm_operations_income.negative"].value == pytest.approx(losses)
+    by_source = units.groupby("source_tax_unit_id")["weight"].sum()
+    assert manifest.totals["tax_units"].noise == pytest.approx(np.linalg.norm(by_source))
     assert manifest.synthetic
     assert manifest.notes["finalized_export"] == {"repaired": 3}
     assert manifest.inputs["donor/puf.h5"] == "b" * 64
