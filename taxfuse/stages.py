@@ -35,6 +35,8 @@ OTHER_COLUMNS = {
 Notes = dict[str, Any]
 """What a stage did, as JSON for the manifest: rules, counts and factors, never donor amounts."""
 
+Scope = Literal["national", "sample", "partial"]
+
 
 @dataclass(frozen=True)
 class Source:
@@ -50,7 +52,7 @@ class Source:
     synthetic: bool = False
     records_sex: bool = True
     has_states: bool = False
-    scope: Literal["national", "sample", "partial"] = "national"
+    scope: Scope = "national"
     """A sample's weights are scaled up to the nation; a partial file covers only some of it."""
     folded: dict[str, str] = field(default_factory=dict)
     """Items recorded only inside another, such as S corporations inside partnerships."""
@@ -59,6 +61,11 @@ class Source:
     @property
     def covers_nation(self) -> bool:
         return self.scope != "partial"
+
+
+def scope_of(survey: Source, donor: Source) -> Scope:
+    """How much of the nation a build stands for: no more than either of its sources."""
+    return survey.scope if donor.covers_nation else "partial"
 
 
 @dataclass(frozen=True)
@@ -124,6 +131,10 @@ class Pool:
     survey: Source
     donor: Source
     notes: Notes
+
+    @property
+    def scope(self) -> Scope:
+        return scope_of(self.survey, self.donor)
 
 
 @dataclass(frozen=True)

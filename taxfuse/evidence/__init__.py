@@ -26,7 +26,7 @@ def evidence(
         "pool": filers(units, units["design_weight"]),
         "calibrated": filers(units, calibrated_weights.weight_of(units)),
     }
-    comparable = finalized_export.survey.scope != "partial"
+    comparable = finalized_export.scope != "partial"
     soi_year = (
         settings.year if comparable and settings.year in figures()["year"].to_numpy() else None
     )

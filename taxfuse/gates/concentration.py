@@ -9,6 +9,7 @@ from taxfuse.stages import Calibration, Frame, Pool
 
 MOST_OF_A_STATE = 0.25
 TOP_RECORDS, MOST_OF_AN_ITEM = 100, 0.60
+MOST_IN_A_TRIAL = 0.85
 BEYOND_THE_DONOR = 0.15
 """An item may pass its limit only as far as this above the share of the donor's top records."""
 FEWEST_HOLDERS = 1_000
@@ -32,21 +33,22 @@ def calibrated_concentration(
 
 def _judge(pool: Pool, weights: pd.Series, donor: Frame) -> Finding:
     units, failures, worst_item = pool.tax_unit, {}, 0.0
+    limit = MOST_OF_AN_ITEM if pool.scope == "national" else MOST_IN_A_TRIAL
     ordinary = ((units["size_class"] == 0) & (weights > 0)).to_numpy()
     for name in units.columns.intersection(donor.source.items):
         if np.count_nonzero(units[name].to_numpy()[ordinary]) >= FEWEST_HOLDERS:
             share = _top_share(units[name], weights)
             worst_item = max(worst_item, share)
             in_donor = _top_share(donor.units[name], donor.units["weight"])
-            if share > max(MOST_OF_AN_ITEM, in_donor + BEYOND_THE_DONOR):
+            if share > max(limit, in_donor + BEYOND_THE_DONOR):
                 failures[name] = f"{TOP_RECORDS} records hold {share:.0%} of it"
     figures: dict[str, float | int | str] = {"worst item share": worst_item}
     summary = f"{TOP_RECORDS} records hold at most {worst_item:.0%} of an item"
 
     if not pool.survey.has_states:
         summary += "; the limit for states did not apply, since the survey has none."
-    elif pool.survey.scope != "national":
-        summary += "; the limit for states did not apply to a survey that is not national."
+    elif pool.scope != "national":
+        summary += "; the limit for states did not apply to a build that is not national."
     else:
         states = state_excess(units, weights)["top_share"].dropna()
         for state, share in states[states > MOST_OF_A_STATE].items():

@@ -6,6 +6,8 @@ import pandas as pd
 from taxfuse.arrays import Floats, weighted_sum
 
 STANDARD_ERRORS = 4
+RARE = 100
+"""A total that rests on fewer donors has a sampling error of its own that matters."""
 
 
 class Noise:
@@ -17,6 +19,7 @@ class Noise:
     def __init__(self, units: pd.DataFrame, weights: Floats, donors: pd.DataFrame) -> None:
         self._weights, self._classes = weights, units["size_class"].to_numpy()
         self._donor_classes = donors["size_class"].to_numpy()
+        self._donor_weights = donors["weight"].to_numpy()
         draws = (
             pd.Series(weights)
             .groupby([self._classes, units["source_tax_unit_id"].to_numpy()])
@@ -40,7 +43,10 @@ class Noise:
         possible = np.zeros(self._donor_classes.max() + 1)
         np.maximum.at(possible, self._donor_classes, np.abs(donor_values))
         seen = np.minimum(np.abs(values), possible[self._classes]) * self._weights
-        return STANDARD_ERRORS * float(np.sqrt(max(expected, weighted_sum(seen, seen))))
+        variance = max(expected, weighted_sum(seen, seen))
+        if np.count_nonzero(donor_values) < RARE:
+            variance += weighted_sum(donor_values**2, self._donor_weights**2)
+        return STANDARD_ERRORS * float(np.sqrt(variance))
 
     def expected_draws(self, donor_values: Floats) -> float:
         return weighted_sum(donor_values != 0, self._times_drawn)

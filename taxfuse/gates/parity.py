@@ -37,7 +37,7 @@ def parity(
     weights = all_weights[clones]
     noise = Noise(units[["size_class", "source_tax_unit_id"]].iloc[clones], weights, donors)
     # Part of the country may differ from the whole by more than its sampling error.
-    large_leg = np.inf if finalized_export.survey.scope == "partial" else LARGE_LEG
+    large_leg = np.inf if finalized_export.scope == "partial" else LARGE_LEG
     errors = {}
     for item in catalogue.among(set(donor_frame.source.items) - set(damaged)):
         drawn, given = units[item.name].to_numpy()[clones], donors[item.name].to_numpy()

@@ -1,12 +1,14 @@
 """The top tail is there."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from taxfuse.arrays import Floats, weighted_sum
-from taxfuse.gates.noise import STANDARD_ERRORS, Noise
+from taxfuse.gates.noise import Noise
 from taxfuse.gates.result import Finding, gate
 from taxfuse.pool.legs import FEWEST_DONORS_SHOWN
-from taxfuse.pool.tail import TOP_BAND_FLOOR, TOP_BANDS, band_label
+from taxfuse.pool.tail import TOP_BAND_EDGES, TOP_BAND_FLOOR, band_label
 from taxfuse.stages import Frame, Pool
 
 TAIL_TOLERANCE = 0.15
@@ -27,11 +29,7 @@ def top_tail(finalized_export: Pool, donor_frame: Frame) -> Finding:
             continue
         wanted = weighted_sum(donor_values, donors["weight"])
         errors[name] = error = weighted_sum(pooled[name], weights) / wanted - 1
-        # A band that rests on few donors is itself known only roughly.
-        donor_error = np.sqrt(weighted_sum(donor_values**2, donors["weight"] ** 2))
-        chance = np.hypot(
-            noise.allowance(pooled[name], donor_values), STANDARD_ERRORS * donor_error
-        )
+        chance = noise.allowance(pooled[name], donor_values)
         if not abs(error) <= max(TAIL_TOLERANCE, chance / wanted):
             failures[name] = f"{error:+.0%} from the donor"
     if not errors:
@@ -42,8 +40,7 @@ def top_tail(finalized_export: Pool, donor_frame: Frame) -> Finding:
 
 def _tail_measures(agi: Floats) -> dict[str, Floats]:
     counts = {
-        f"returns, {band_label(band.left, band.right)}": 1.0
-        * ((agi >= band.left) & (agi < band.right))
-        for band in TOP_BANDS
+        f"returns, {band_label(low, high)}": ((agi >= low) & (agi < high)).astype(float)
+        for low, high in pairwise(TOP_BAND_EDGES)
     }
     return counts | {"AGI, $10M and up": agi * (agi >= TOP_BAND_FLOOR)}

@@ -8,9 +8,7 @@ from taxfuse.soi import STATE_BY_FIPS
 
 MILLION = 1e6
 TOP_BAND_FLOOR = 10 * MILLION
-TOP_BANDS = pd.IntervalIndex.from_breaks(
-    [MILLION, 1.5 * MILLION, 2 * MILLION, 5 * MILLION, TOP_BAND_FLOOR, np.inf], closed="left"
-)
+TOP_BAND_EDGES = (MILLION, 1.5 * MILLION, 2 * MILLION, 5 * MILLION, TOP_BAND_FLOOR, np.inf)
 
 
 def band_label(low: float, high: float) -> str:
