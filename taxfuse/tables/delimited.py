@@ -103,7 +103,7 @@ def _parse(
     on_ragged_row: Callable[[csv.InvalidRow], str] | None = None,
 ) -> pa.Table:
     by_name = {str(position): kind for position, kind in types.items()}
-    with file.open() as stream:
+    with file.open_for_arrow() as stream:
         stream.read(header.end)
         return csv.read_csv(
             stream,

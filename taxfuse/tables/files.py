@@ -2,12 +2,13 @@
 
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import IO
 from zipfile import BadZipFile, ZipFile
 
+import pyarrow as pa
 from isal import igzip, isal_zlib
 
 from taxfuse.errors import InputError
@@ -62,6 +63,13 @@ class TableFile:
             if self.is_gzip:  # ISA-L unpacks fast enough to find the size limit within seconds.
                 stream = stack.enter_context(igzip.open(stream))  # type: ignore[no-untyped-call]
             yield stream
+
+    def open_for_arrow(self) -> AbstractContextManager[IO[bytes]]:
+        """Arrow's own stream if it can: its threads abort an exit while they hold Python's."""
+        if self.member is not None:
+            return self.open()
+        native: IO[bytes] = pa.input_stream(self.path, "gzip" if self.is_gzip else None)
+        return native
 
     def check_limits(self, *, rows: int = 0, unpacked_bytes: int = 0) -> None:
         if rows > MAX_ROWS:
