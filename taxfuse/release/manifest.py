@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 
 from taxfuse.exports import POLICYENGINE_FILE, TAXCALC_FILE
-from taxfuse.stages import GateResult, Notes, Source
+from taxfuse.stages import GateResult, Notes, Source, scope_of
 
 FORMAT_VERSION = 1
 
@@ -83,6 +83,10 @@ class Manifest(Snapshot):
     drift: Drift | None
     gates: list[GateResult]
     outputs: dict[str, Output]
+
+    @property
+    def scope(self) -> str:
+        return scope_of(self.survey, self.donor)
 
     @property
     def failed(self) -> list[GateResult]:

@@ -126,7 +126,7 @@ def _manifest(content: bytes, path: str) -> Manifest:
 
 def _parse(model: type[Model], content: bytes, path: str) -> Model:
     try:
-        return model.model_validate_json(content)
+        return model.model_validate_json(content.decode("utf-8-sig", "replace"))
     except ValidationError as error:
         problems = (" ".join([*map(str, p["loc"]), p["msg"]]) for p in error.errors())
         raise InputError(f"{path} is damaged: {name_some(problems)}.") from None

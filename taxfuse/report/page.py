@@ -55,7 +55,7 @@ def render(
         manifest=manifest,
         charts=drawn,
         descriptions={gate.name: gate.description for gate in all_gates()},
-        weaknesses=weaknesses(evidence, targets, manifest.survey.covers_nation),
+        weaknesses=weaknesses(evidence, targets, manifest.scope != "partial"),
         headline=headline(evidence.headline, replicates).to_dict("records"),
         replicates=0 if replicates is None else replicates["replicate"].nunique(),
         worst_targets=worst_targets.to_dict("records"),

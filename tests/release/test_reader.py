@@ -18,7 +18,7 @@ def edit_manifest(folder, change):
 
 
 def test_an_output_folder_opens_its_latest_release(folder):
-    (folder.parent / "latest.json").write_text('{"path": "release"}')
+    (folder.parent / "latest.json").write_text('{"path": "release"}', encoding="utf-8-sig")
     assert len(open_release(folder.parent).tax_unit) == UNITS
 
 

@@ -71,9 +71,13 @@ def test_the_weakest_points_come_largest_first():
 
 
 @pytest.mark.filterwarnings("error")
-def test_a_failed_partial_build_with_no_figures_still_has_a_report(tmp_path):
-    survey = replace(SURVEY, scope="partial", has_states=False)
-    stages = made_up_stages(survey, replace(DONOR, synthetic=False))
+@pytest.mark.parametrize("partial", ["survey", "donor"])
+def test_a_failed_partial_build_with_no_figures_still_has_a_report(tmp_path, partial):
+    sources = {
+        "survey": replace(SURVEY, has_states=False),
+        "donor": replace(DONOR, synthetic=False),
+    }
+    stages = made_up_stages(**sources | {partial: replace(sources[partial], scope="partial")})
     nulls = {
         name: table.assign(**dict.fromkeys(table.select_dtypes(float), np.nan))
         for name, table in vars(stages["evidence"]).items()
@@ -88,7 +92,7 @@ def test_a_failed_partial_build_with_no_figures_still_has_a_report(tmp_path):
     page = Page(page_of(tmp_path, stages, [Gate("release", farm)]))
     assert "failed its gates" in page.opening
     assert "farm failed" in page.opening
-    assert "This file is not national" in page.opening
+    assert f"This file is not national. Its {partial} covers" in page.opening
     assert "donor is synthetic" not in page.text
     assert "not calibrated: partial" in page.text
     assert "The survey has no states" in page.text
