@@ -101,6 +101,7 @@ class Frame:
     units: pd.DataFrame
     predictors: list[str]
     source: Source
+    notes: Notes = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

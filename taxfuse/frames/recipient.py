@@ -1,7 +1,5 @@
 """`recipient_frame`: the survey's tax units, with its likely filers ranked."""
 
-from dataclasses import replace
-
 from taxfuse.catalogue.agi import agi
 from taxfuse.errors import InputError
 from taxfuse.frames.filers import filer_groups
@@ -33,6 +31,4 @@ def recipient_frame(survey_persons: Population, settings: Settings) -> Frame:
         },
         "filer_count": "Voluntary filers are added up to SOI's count, so it validates nothing.",
     }
-    return Frame(
-        units, available_predictors(units, settings), replace(source, notes=source.notes | notes)
-    )
+    return Frame(units, available_predictors(units, settings), source, notes)

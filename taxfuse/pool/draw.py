@@ -45,7 +45,7 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
         for name in items:
             amounts[name][members] = drawn[name]
 
-    notes = {
+    notes = recipient_frame.notes | {
         "predictors": predictors,
         "method": settings.method,
         "tail_copies": int((units["size_class"] > 0).sum()),

@@ -11,7 +11,7 @@ from taxfuse.stages import Evidence
 
 LARGE_LEG = 10e9
 
-_WHEN = {"calibrated": "at the final weights", "raw": "as drawn, before any repair"}
+_WHEN = {"calibrated": "at the final weights", "raw": "as drawn, before pinning"}
 
 
 @dataclass(frozen=True)

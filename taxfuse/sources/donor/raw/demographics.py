@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-import taxfuse
 from taxfuse.arrays import Floats
 from taxfuse.errors import InputError, name_some
 from taxfuse.seeds import next_seed
@@ -122,6 +121,9 @@ def _completed(
         raise InputError(
             f"{label}: column {values.name} is not given for any return that needs it."
         )
-    imputer = taxfuse.Imputer(random_state=next_seed(rng))
+    # Imported here, so that `inspect` does not wait for scikit-learn.
+    from taxfuse.imputer import Imputer
+
+    imputer = Imputer(random_state=next_seed(rng))
     imputer.fit(known[~missing], values[~missing].to_frame("value"), weights[~missing])
     return values.fillna(imputer.sample(known[missing])["value"])
