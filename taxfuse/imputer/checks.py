@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
+from numbers import Integral
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from taxfuse.arrays import Flags, Floats
 from taxfuse.errors import InputError, name_some
 
 
@@ -31,8 +33,11 @@ def checked_table(
     return table
 
 
-def check_same_donors(predictors: pd.DataFrame, targets: pd.DataFrame) -> None:
-    """Refuse predictors and targets that overlap or describe different rows."""
+def checked_donors(
+    predictors: pd.DataFrame, targets: pd.DataFrame, sample_weight: ArrayLike | None
+) -> tuple[pd.DataFrame, pd.DataFrame, Floats]:
+    """The donors of positive weight, in tables that later changes to the caller's do not reach."""
+    predictors, targets = checked_table(predictors, "predictor"), checked_table(targets, "target")
     if shared := [name for name in targets.columns if name in predictors.columns]:
         raise InputError(f"A target cannot also be a predictor: {name_some(shared)}.")
     if len(predictors) != len(targets):
@@ -41,9 +46,20 @@ def check_same_donors(predictors: pd.DataFrame, targets: pd.DataFrame) -> None:
         )
     if not predictors.index.equals(targets.index):
         raise InputError("The predictors and the targets must have the same index, in one order.")
+    weights = checked_weights(sample_weight, predictors.index)
+    kept = weights > 0
+    if not kept.any():
+        raise InputError("At least one donor with a positive weight is needed.")
+    return predictors[kept], targets[kept].reset_index(drop=True), weights[kept]
 
 
-def checked_weights(weights: ArrayLike | None, index: pd.Index) -> NDArray[np.float64]:
+def check_counts(**settings: object) -> None:
+    for name, count in settings.items():
+        if count is not None and not (isinstance(count, Integral) and int(count) > 0):
+            raise InputError(f"{name} must be a whole number above zero, or None.")
+
+
+def checked_weights(weights: ArrayLike | None, index: pd.Index) -> Floats:
     """One finite weight of zero or more per row. A Series is matched to the rows by its index."""
     if weights is None:
         return np.ones(len(index))
@@ -78,6 +94,6 @@ def _repeated(names: Iterable[Hashable]) -> list[Hashable]:
     return [name for name, count in Counter(names).items() if count > 1]
 
 
-def _refuse_rows(faulty: NDArray[np.bool_], fault: str) -> None:
+def _refuse_rows(faulty: Flags, fault: str) -> None:
     if faulty.any():
         raise InputError(f"{fault} in rows {name_some(np.flatnonzero(faulty))} (counting from 0).")

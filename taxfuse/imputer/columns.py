@@ -1,52 +1,68 @@
 """A donor column of any type, as the numbers that trees split on and are grown to explain."""
 
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Self
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from scipy.special import ndtri
 
+from taxfuse.arrays import Floats, Ints
 from taxfuse.errors import InputError
 
-type_of = pd.api.types
 Matrix = NDArray[np.float32]  # one row per feature, one column per record
-Rows = NDArray[np.intp]
 
 INDICATED_LABELS = 16
+FEW_VALUES = 256
+INDICATOR_SCALE = 2  # gives an even split the variance of a normal score
 
 
 class Amounts:
-    """Numbers or flags. Trees see their ranks, so a long tail hides nothing."""
+    """Numbers, flags or dates. Trees see their ranks, so a long tail hides nothing."""
 
     width = 1
 
     def __init__(self, column: pd.Series) -> None:
-        self.values = column.to_numpy(float)
+        self.values = self.read(column)
+        self.losses = np.count_nonzero(self.values < 0)
+        self.gains = np.count_nonzero(self.values > 0)
 
-    def features(self, column: pd.Series | None = None) -> Matrix:
-        """Ranks among the donors, of the donors themselves or of other records."""
-        ordered = np.sort(self.values)
-        if column is not None and not type_of.is_numeric_dtype(column):
+    def read(self, column: pd.Series) -> Floats:
+        if is_datetime64_any_dtype(column):
+            return column.to_numpy("datetime64[us]").astype(float)
+        if not (is_numeric_dtype(column) or column.empty):
             raise InputError(f"The predictor {column.name!r} must hold numbers, as it did in fit.")
-        values = self.values if column is None else column.to_numpy(float)
-        starts = np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1]])
-        middles = (starts + np.r_[starts[1:], len(ordered)]) / 2
-        order = np.argsort(values)
-        ranks = np.empty((1, len(values)), np.float32)
-        ranks[0, order] = np.interp(values[order], ordered[starts], middles)
-        return ranks
+        return column.to_numpy(float)
 
-    def responses(self, features: Matrix) -> Matrix:
-        """Sign indicators, and the normal score of the size within each sign."""
-        ranks, count = features[0], len(self.values)
-        responses = []
-        size = np.zeros(count, np.float32)
-        for leg in (self.values < 0, self.values > 0):
-            rows = np.flatnonzero(leg)
-            if len(rows):
-                below = 0 if self.values[rows[0]] < 0 else count - len(rows)
-                size[rows] = ndtri((ranks[rows] - below) / len(rows))
-                responses.append(leg * np.float32(2))
-        return np.array([*responses, size], np.float32)
+    def features(self, values: Floats) -> Matrix:
+        """The share of donors below each value, counting half of those tied with it."""
+        distinct, counts = np.unique(self.values, return_counts=True)
+        shares = (np.cumsum(counts) - counts / 2) / len(self.values)
+        # Most amounts are zero, and the rest are found far faster in ascending order.
+        ranks = np.full(len(values), np.interp(0, distinct, shares), np.float32)
+        rows = np.flatnonzero(values != 0)
+        if len(distinct) > FEW_VALUES:
+            rows = rows[np.argsort(values[rows])]
+        ranks[rows] = np.interp(values[rows], distinct, shares)
+        return ranks[None]
+
+    def classes(self) -> Ints:
+        """0 for a loss, 1 for zero and 2 for a gain."""
+        return (self.values >= 0).astype(np.int8) + (self.values > 0)
+
+    def responses(self, features: Matrix, rows: Ints) -> Matrix:
+        """For these donors: sign indicators, and the normal score of the size within each sign."""
+        count = len(self.values)
+        values, below = self.values[rows], features[0, rows].astype(float) * count
+        loss, gain = values < 0, values > 0
+        larger = np.full(len(rows), 0.5)
+        larger[loss] = below[loss] / self.losses
+        larger[gain] = (count - below[gain]) / self.gains
+        size = -ndtri(larger.clip(0.5 / count, 1 - 0.5 / count))
+        return np.array([INDICATOR_SCALE * loss, INDICATOR_SCALE * gain, size], np.float32)
 
 
 class Labels:
@@ -56,23 +72,71 @@ class Labels:
         codes, labels = pd.factorize(column.astype(object))
         commonest = np.argsort(-np.bincount(codes), kind="stable")
         self.labels = labels[commonest]
-        self.values = np.argsort(commonest)[codes].astype(float)
+        self.values: Floats = np.argsort(commonest)[codes].astype(float)
         self.width = 1 + min(len(labels), INDICATED_LABELS)
 
-    def features(self, column: pd.Series | None = None) -> Matrix:
-        """Codes and indicators. A label that no donor has counts as the commonest."""
-        codes = self.values
-        if column is not None:
-            codes = self.labels.get_indexer(pd.Index(column.astype(object))).clip(0).astype(float)
-        indicators = codes == np.arange(self.width - 1)[:, None]
-        return np.vstack([codes, indicators], dtype=np.float32)
+    def read(self, column: pd.Series) -> Floats:
+        """Codes, commonest label first. A label that no donor has counts as the commonest."""
+        return self.labels.get_indexer(pd.Index(column, dtype=object)).clip(0).astype(float)
 
-    def responses(self, features: Matrix) -> Matrix:
-        return features[1:]
+    def features(self, values: Floats) -> Matrix:
+        indicators = values == np.arange(self.width - 1)[:, None]
+        return np.vstack([values / len(self.labels), indicators], dtype=np.float32)
+
+    def classes(self) -> Ints:
+        return np.minimum(self.values, INDICATED_LABELS).astype(np.int8)
+
+    def responses(self, features: Matrix, rows: Ints) -> Matrix:
+        return INDICATOR_SCALE * features[:, rows]
 
 
 Column = Amounts | Labels
 
 
 def describe(column: pd.Series) -> Column:
-    return Amounts(column) if type_of.is_numeric_dtype(column) else Labels(column)
+    ordered = is_numeric_dtype(column) or is_datetime64_any_dtype(column)
+    return Amounts(column) if ordered else Labels(column)
+
+
+@dataclass(frozen=True)
+class Records:
+    """Donors or recipients, with their columns in chain order. Slices share memory."""
+
+    columns: list[Column]
+    values: list[Floats]
+    features: Matrix
+    weights: Floats
+
+    @classmethod
+    def blank(cls, columns: list[Column], weights: Floats) -> Self:
+        """Room for every column, to be filled by `put`."""
+        features = np.empty((sum(column.width for column in columns), len(weights)), np.float32)
+        return cls(columns, [np.empty(0)] * len(columns), features, weights)
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def put(self, position: int, values: Floats, features: Matrix | None = None) -> None:
+        self.values[position] = values
+        place = self.span(position, position + 1).features
+        place[:] = self.columns[position].features(values) if features is None else features
+
+    def span(self, start: int, stop: int) -> "Records":
+        """The same records, with only these columns."""
+        edges = list(accumulate((column.width for column in self.columns[:stop]), initial=0))
+        features = self.features[edges[start] : edges[stop]]
+        return Records(self.columns[start:stop], self.values[start:stop], features, self.weights)
+
+    def take(self, rows: Ints) -> "Records":
+        values = [column[rows] for column in self.values]
+        return Records(self.columns, values, self.features.take(rows, axis=1), self.weights[rows])
+
+
+def nearest_donors(
+    donated: Floats, values: Floats, low: Floats | float = -np.inf, high: Floats | float = np.inf
+) -> Ints:
+    """For each value, the donor whose own is nearest within the limits. `high` prevails."""
+    distinct, donors = np.unique(donated, return_index=True)
+    nearest = np.searchsorted((distinct[1:] + distinct[:-1]) / 2, values)
+    first, last = np.searchsorted(distinct, low), np.searchsorted(distinct, high, "right") - 1
+    return donors.take(np.clip(nearest, first, last), mode="clip")

@@ -1,7 +1,8 @@
-"""The public estimator."""
+"""The public estimator: a chain of steps, each given the predictors and all earlier draws."""
 
 from collections.abc import Hashable, Sequence
-from typing import Self
+from itertools import accumulate, chain, pairwise
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -11,14 +12,41 @@ from sklearn.utils.validation import check_is_fitted
 
 from taxfuse.errors import InputError
 from taxfuse.imputer import checks
-from taxfuse.imputer.columns import describe
+from taxfuse.imputer.columns import Records, describe
 from taxfuse.imputer.forest import ForestStep
+from taxfuse.imputer.gated import GatedStep
+from taxfuse.imputer.threads import Threads, threads_for
+
+Step = ForestStep | GatedStep
+METHODS: dict[str, type[Step]] = {"forest": ForestStep, "gated_qrf": GatedStep}
 
 
-class Imputer(BaseEstimator):  # type: ignore[misc]
+class Imputer(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no type hints
+    """Learns targets from weighted donors, and draws them at random for other rows.
+
+    Every value drawn is one that a donor of positive weight has in that column.
+
+    Parameters
+    ----------
+    method
+        "forest" picks a donor from the recipient's leaf. "gated_qrf" is the incumbents' sign
+        classifier and quantile forests, for comparison.
+    families
+        Lists of targets that "forest" takes from one donor. Families are drawn in the order
+        given, and then each other target alone.
+    n_estimators
+        Trees in each step. None suits them to the method and the number of donors.
+    min_samples_leaf
+        About the fewest donors in a leaf. None suits it likewise.
+    random_state
+        The seed. One seed gives the same draws whatever `n_jobs` is.
+    n_jobs
+        Threads; -1 uses every core.
+    """
+
     def __init__(
         self,
-        method: str = "forest",
+        method: Literal["forest", "gated_qrf"] = "forest",
         *,
         families: Sequence[Sequence[Hashable]] | None = None,
         n_estimators: int | None = None,
@@ -34,26 +62,27 @@ class Imputer(BaseEstimator):  # type: ignore[misc]
         self.n_jobs = n_jobs
 
     def fit(self, X: pd.DataFrame, Y: pd.DataFrame, sample_weight: ArrayLike | None = None) -> Self:
-        X, Y = checks.checked_table(X, "predictor"), checks.checked_table(Y, "target")
-        checks.check_same_donors(X, Y)
-        weights = checks.checked_weights(sample_weight, X.index)
-        if not weights.any():
-            raise InputError("At least one donor with a positive weight is needed.")
-        X, Y, self.weights_ = X[weights > 0], Y[weights > 0], weights[weights > 0]
+        """Learn the targets `Y` from the predictors `X` of the same donors."""
+        if self.method not in METHODS:
+            raise InputError(f"method must be one of {', '.join(METHODS)}.")
+        checks.check_counts(n_estimators=self.n_estimators, min_samples_leaf=self.min_samples_leaf)
+        X, Y, weights = checks.checked_donors(X, Y, sample_weight)
+        groups = checks.chain_order(list(Y), self.families or [])
+        if self.method == "gated_qrf":
+            groups = [[name] for name in chain(*groups)]
+        X = X[sorted(X, key=str)]
+        columns = [describe(X[name]) for name in X]
+        columns += [describe(Y[name]) for name in chain(*groups)]
+        donors = Records.blank(columns, weights)
+        spans = list(pairwise(accumulate(map(len, groups), initial=X.shape[1])))
         rng = np.random.default_rng(self.random_state)
+        with threads_for(self.n_jobs, len(X)) as threads:
+            threads.map(donors.put, range(len(columns)), [column.values for column in columns])
+            self.steps_ = self._fit_steps(donors, spans, threads, rng)
+        # While these tables live, pandas copies before the caller can change what they share.
+        self.predictors_, self.targets_ = X, Y
+        self.groups_, self.donors_ = groups, donors
         self.seed_ = int(rng.integers(2**63))
-        self.predictors_ = {name: describe(column) for name, column in X.items()}
-        self.targets_ = Y
-        known = [column.features() for column in self.predictors_.values()]
-        leaf = self.min_samples_leaf or int(np.clip(0.55 * len(X) ** 0.5, 1, 60))
-        self.steps_ = []
-        for names in checks.chain_order(list(Y), self.families or []):
-            columns = [describe(Y[name]) for name in names]
-            drawn = [column.features() for column in columns]
-            responses = np.vstack([c.responses(f) for c, f in zip(columns, drawn, strict=True)])
-            step = ForestStep(np.vstack(known), responses, self.n_estimators or 2, leaf, rng)
-            self.steps_.append((names, step, np.vstack(drawn)))
-            known += drawn
         return self
 
     def sample(
@@ -63,14 +92,65 @@ class Imputer(BaseEstimator):  # type: ignore[misc]
         sample_weight: ArrayLike | None = None,
         random_state: int | None = None,
     ) -> pd.DataFrame:
+        """Draw the targets for each row of `X`, alike on every call unless `random_state` differs.
+
+        The recipients' `sample_weight` makes weighted totals steadier. It changes no row's odds.
+        """
+        return self.sample_many(X, 1, sample_weight=sample_weight, random_state=random_state)[0]
+
+    def sample_many(
+        self,
+        X: pd.DataFrame,
+        n_draws: int,
+        *,
+        sample_weight: ArrayLike | None = None,
+        random_state: int | None = None,
+    ) -> list[pd.DataFrame]:
+        """Independent draws, for multiple imputation. The first is what `sample` gives."""
         check_is_fitted(self)
+        checks.check_counts(n_draws=n_draws)
         X = checks.checked_table(X, "predictor", list(self.predictors_))
-        checks.checked_weights(sample_weight, X.index)
+        weights = checks.checked_weights(sample_weight, X.index)
+        if X.empty:
+            return [self.targets_.iloc[:0].set_axis(X.index) for _ in range(n_draws)]
+        columns = self.donors_.columns
+        # A leaf's recipients are spaced by their shares of its weight, which cannot be zero.
+        recipients = Records.blank(columns, weights.clip(1e-12 * (weights.max() or 1)))
+        given = [columns[position].read(X[name]) for position, name in enumerate(X)]
         rng = np.random.default_rng(self.seed_ if random_state is None else random_state)
-        known = [column.features(X[name]) for name, column in self.predictors_.items()]
-        draws = {}
-        for names, step, features in self.steps_:
-            picked = step.draw(np.vstack(known), self.weights_, rng)
-            known.append(features[:, picked])
-            draws |= {name: self.targets_[name].array.take(picked) for name in names}
-        return pd.DataFrame(draws, index=X.index, columns=self.targets_.columns)
+        with threads_for(self.n_jobs, len(X)) as threads:
+            threads.map(recipients.put, range(len(given)), given)
+            return [self._draw(recipients, threads, rng).set_axis(X.index) for _ in range(n_draws)]
+
+    def _draw(
+        self, recipients: Records, threads: Threads, rng: np.random.Generator
+    ) -> pd.DataFrame:
+        draws, filled = {}, self.predictors_.shape[1]
+        for names, step in zip(self.groups_, self.steps_, strict=True):
+            picked = step.draw(recipients.span(0, filled), threads, rng)
+            for position, name in enumerate(names, filled):
+                draws[name] = self.targets_[name].take(picked).reset_index(drop=True)
+                features = self.donors_.span(position, position + 1).features.take(picked, axis=1)
+                recipients.put(position, recipients.columns[position].read(draws[name]), features)
+            filled += len(names)
+        in_order = pd.concat([draws[name] for name in self.targets_], axis=1)
+        return in_order.set_axis(self.targets_.columns, axis=1)
+
+    def _fit_steps(
+        self,
+        donors: Records,
+        spans: list[tuple[int, int]],
+        threads: Threads,
+        rng: np.random.Generator,
+    ) -> list[Step]:
+        # Steps learn from the donors' own columns, so none waits for another. Boosting has its
+        # own threads, and a single step shares them among its trees.
+        together = self.method == "forest" and len(spans) > 1
+        outer, inner = (threads, Threads()) if together else (Threads(), threads)
+
+        def fit_step(span: tuple[int, int], rng: np.random.Generator) -> Step:
+            known, targets = donors.span(0, span[0]), donors.span(*span)
+            make = METHODS[self.method]
+            return make(known, targets, self.n_estimators, self.min_samples_leaf, inner, rng)
+
+        return outer.map(fit_step, spans, rng.spawn(len(spans)))

@@ -1,43 +1,101 @@
 """One step of the default method: pick a tree, then a donor from the recipient's leaf."""
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.tree import DecisionTreeRegressor
+from sklearn.tree import ExtraTreeRegressor
 
-from taxfuse.imputer.columns import Matrix, Rows
+from taxfuse.arrays import Flags, Ints
+from taxfuse.imputer import leaves, rules
+from taxfuse.imputer.columns import Amounts, Matrix, Records
+from taxfuse.imputer.growth import Growth
+from taxfuse.imputer.screen import Screen
+from taxfuse.imputer.threads import Threads
 
-GROWN_ON = 20_000
+LARGE = 50_000  # donors
+REDRAWS = 5
 
 
 class ForestStep:
-    def __init__(
-        self, features: Matrix, responses: Matrix, trees: int, leaf: int, rng: np.random.Generator
-    ) -> None:
-        count = features.shape[1]
-        responses = responses - responses.mean(axis=1, keepdims=True)
-        responses /= np.maximum(responses.std(axis=1, keepdims=True), 1e-6) ** 0.5
-        rarity = np.square(responses).sum(axis=0)
-        chance = (0.5 + 0.5 * rarity / max(rarity.mean(), 1e-9)) * min(GROWN_ON / count, 0.7)
-        self.trees, self.leaves = [], []
-        for _ in range(trees):
-            rows = np.flatnonzero(rng.random(count) < chance) if count > 500 else np.arange(count)
-            tree = DecisionTreeRegressor(
-                min_samples_leaf=max(1, leaf // 2), random_state=int(rng.integers(2**31))
-            ).fit(features[:, rows].T, responses[:, rows].T)
-            self.trees.append(tree.tree_)
-            self.leaves.append(tree.tree_.apply(features.T).astype(np.uint16))
+    """Draws a family of targets from one donor."""
 
-    def draw(
-        self, features: Matrix, weights: NDArray[np.float64], rng: np.random.Generator
-    ) -> Rows:
-        picked = np.empty(features.shape[1], np.intp)
-        chosen = rng.integers(len(self.trees), size=len(picked))
-        for number, (tree, leaves) in enumerate(zip(self.trees, self.leaves, strict=True)):
-            rows = np.flatnonzero(chosen == number)
-            leaf = tree.apply(features[:, rows].T)
-            donors = np.argsort(leaves, kind="stable")
-            mass = np.bincount(leaves, weights, tree.node_count)
-            edges = np.cumsum(weights[donors] / mass[leaves[donors]])
-            spot = np.cumsum(mass > 0)[leaf] - 1 + rng.uniform(1e-9, 1 - 1e-9, len(rows))
-            picked[rows] = donors[np.searchsorted(edges, spot).clip(max=len(donors) - 1)]
+    def __init__(
+        self,
+        known: Records,
+        targets: Records,
+        trees: int | None,
+        leaf: int | None,
+        threads: Threads,
+        rng: np.random.Generator,
+    ) -> None:
+        count, size = len(known), len(targets.columns)
+        # Most rows of a large donor have no say in a tree, so its small leaves do not fit noise.
+        trees = trees or (2 if count > LARGE else 4)
+        leaf = leaf or (30 if count > LARGE else int(np.clip(0.6 * count**0.5, 1, 70)))
+        self.donated, self.weights = targets.values, targets.weights
+        self.needs = [
+            rules.prerequisites(known, target) if isinstance(target, Amounts) else []
+            for target in targets.columns
+        ]
+        first = targets.columns[0]
+        alone = size == 1 and isinstance(first, Amounts)
+        self.bounds = rules.Bounds.learn(known, first) if alone else None
+
+        growth = Growth(targets)
+        # Evenly spread numbers steady the totals only if a leaf's donors stand in order of size.
+        self.order = np.argsort(targets.values[0] if size == 1 else growth.sizes).astype(np.int32)
+        rows, responses = growth.subsample(rng)
+        self.screen = Screen.learn(known.features.take(rows, axis=1), responses, size)
+        view = self._view(known)
+
+        def grow(rng: np.random.Generator) -> tuple[ExtraTreeRegressor, Ints]:
+            tree = growth.tree(view, leaf, rng)
+            return tree, _leaves(tree, view)[self.order]
+
+        self.trees = threads.map(grow, rng.spawn(trees))
+
+    def draw(self, known: Records, threads: Threads, rng: np.random.Generator) -> Ints:
+        """The donor of each recipient."""
+        picked = self._pick(known, threads, rng)
+        lacks = [rules.lacking(known, needed) for needed in self.needs]
+        if self.bounds is not None:
+            return self.bounds.enforce(picked, known, lacks[0])
+        # Mending one target would break its family's identities, so the family is drawn again.
+        rows: Ints = np.arange(len(known))
+        for _ in range(REDRAWS):
+            rows = rows[self._unfounded(picked[rows], [lack[rows] for lack in lacks])]
+            if not len(rows):
+                break
+            picked[rows] = self._pick(known.take(rows), Threads(), rng)
         return picked
+
+    def _unfounded(self, picked: Ints, lacks: list[Flags]) -> Flags:
+        """Whether each donor has an amount whose prerequisite the recipient lacks."""
+        unfounded = np.zeros(len(picked), bool)
+        for donated, lack in zip(self.donated, lacks, strict=True):
+            unfounded[lack] |= donated[picked[lack]] != 0
+        return unfounded
+
+    def _view(self, known: Records) -> Matrix:
+        """What the trees split on. A random cut of a yes-or-no feature is always the right one."""
+        needed = sorted(set().union(*self.needs))
+        zeros = [known.values[position] == 0 for position in needed]
+        return np.vstack([*self.screen.apply(known.features), *zeros], dtype=np.float32)
+
+    def _pick(self, known: Records, threads: Threads, rng: np.random.Generator) -> Ints:
+        view, donor_weights = self._view(known), self.weights[self.order]
+        chosen = rng.integers(len(self.trees), size=len(known))
+        picked = np.empty(len(known), np.intp)
+
+        def pick_from(number: int, rng: np.random.Generator) -> None:
+            tree, donor_leaves = self.trees[number]
+            rows = np.flatnonzero(chosen == number)
+            own = _leaves(tree, view.take(rows, axis=1))
+            found = leaves.pick(donor_leaves, donor_weights, own, known.weights[rows], rng)
+            picked[rows] = self.order[found]
+
+        threads.map(pick_from, range(len(self.trees)), rng.spawn(len(self.trees)))
+        return picked
+
+
+def _leaves(tree: ExtraTreeRegressor, view: Matrix) -> Ints:
+    """In sixteen bits, which hold any tree's nodes and which NumPy sorts in linear time."""
+    return np.asarray(tree.tree_.apply(view.T), np.uint16)
