@@ -8,12 +8,21 @@ import pandas as pd
 from assets import display
 from assets.columns import agi_from, copied, described
 from taxfuse.catalogue.items import EARNINGS
-from taxfuse.frames.predictors import PREDICTORS, RANK
 from taxfuse.release import REPORT, Manifest
 from taxfuse.replicates import Replicates
 from taxfuse.report import charts
 from taxfuse.settings import Settings
-from taxfuse.stages import Calibration, Draws, Evidence, Frame, Pool, Population, Targets
+from taxfuse.stages import (
+    PREDICTORS,
+    RANK,
+    Calibration,
+    Draws,
+    Evidence,
+    Frame,
+    Pool,
+    Population,
+    Targets,
+)
 
 Metadata = dict[str, Any]
 

@@ -1,5 +1,6 @@
 """The TOML settings file. Its paths are relative to the file, and options override it."""
 
+import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -55,7 +56,7 @@ def _anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
         if isinstance(value, list):
             return [absolute(path) for path in value]
         if isinstance(value, str | Path) and "://" not in str(value):
-            return str((folder / Path(value).expanduser()).absolute())
+            return os.path.normpath(folder.resolve() / Path(value).expanduser())
         return value
 
     return {name: absolute(value) if name in _PATHS else value for name, value in values.items()}

@@ -54,5 +54,7 @@ def read_stage(folder: Path) -> Any:
 
 
 def _write(table: pd.DataFrame, path: Path) -> None:
-    # Statistics and dictionaries cost more time than they save on a file that is read whole.
-    pq.write_table(pa.Table.from_pandas(table), path, use_dictionary=False, write_statistics=False)
+    # Dictionaries cost more time than they save, but a category keeps its codes only in one.
+    categories = [name for name, dtype in table.dtypes.items() if dtype == "category"]
+    arrow = pa.Table.from_pandas(table)
+    pq.write_table(arrow, path, use_dictionary=categories, write_statistics=False)

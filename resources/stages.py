@@ -88,6 +88,7 @@ class ParquetStages(dg.IOManager):
 
 
 def _open(context: dg.InitResourceContext) -> Iterator[ParquetStages]:
+    context.resources.store.check_reachable()
     folder = private_folder(context.resources.store.stages_folder)
     with locked(folder / "build.lock", context.log.warning if context.log else print):
         yield ParquetStages(folder, fingerprint(context.resources.settings))

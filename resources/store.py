@@ -40,6 +40,15 @@ class ReleaseStore(dg.ConfigurableResource["ReleaseStore"]):
             raise InputError(f"stages: donor tables stay in a local folder, not in {self.stages}.")
         return Path(self.stages)
 
+    def check_reachable(self) -> None:
+        """A mistyped bucket must not be created, and missing credentials should cost no build."""
+        filesystem, root = self._locate()
+        if self._local_root() is None and (bucket := root.partition("/")[0]):
+            try:
+                filesystem.info(bucket)
+            except Exception as error:  # each file system has errors of its own
+                raise InputError(f"Cannot reach {bucket} for {self.out}: {error!r}") from None
+
     def latest(self) -> Release | None:
         filesystem, root = self._locate()
         if not filesystem.isfile(f"{root}/{LATEST}"):

@@ -4,7 +4,7 @@ import pandas as pd
 
 
 def halve_survey_wages(out):
-    """Measured amounts must never change, and no small build has a waiver for that."""
+    """The parity gate holds that measured amounts never change."""
     path = out / "stages" / "finalized_export" / "tax_unit.parquet"
     units = pd.read_parquet(path)
     units.loc[units["channel"] == "survey", "employment_income"] /= 2

@@ -1,17 +1,13 @@
 """Inputs small enough to build in a second or two: a town's survey and a synthetic donor."""
 
-import json
-
 import numpy as np
 import pandas as pd
 
 from taxfuse.calibration import calibrate, soi_targets
 from taxfuse.frames.donor import donor_frame
 from taxfuse.frames.recipient import recipient_frame
-from taxfuse.gates import all_gates
 from taxfuse.pool.draw import clone_predictions
 from taxfuse.pool.finalize import finalized_export
-from taxfuse.settings import Settings
 from taxfuse.sources.donor import load_donor
 from taxfuse.sources.donor.synthetic import synthetic_arrays, write_arrays
 from taxfuse.sources.survey import load_survey
@@ -20,7 +16,7 @@ from tests.sources.survey.raw import child, household, married
 HOUSEHOLDS = 300
 RETURNS = 2_000
 MARKER = 7_654_321
-"""One donor's amount, which nothing outside the stages may show."""
+"""The wage of a few donors, which nothing outside the stages may show."""
 
 
 def write_survey(path):
@@ -40,32 +36,25 @@ def write_survey(path):
 
 
 def write_donor(path, **first_cells):
-    """The marker is a wage. `first_cells` overwrites the first value of some datasets."""
+    """`first_cells` overwrites the first value of some datasets."""
     arrays = dict(synthetic_arrays(RETURNS, 0))
     wages = arrays["employment_income"] = arrays["employment_income"].astype(float)
-    wages[np.abs(wages - MARKER).argmin()] = MARKER
+    wages[np.abs(wages - MARKER).argsort()[:10]] = MARKER
     for name, value in first_cells.items():
         arrays[name] = np.r_[value, arrays[name][1:]]
     return write_arrays(arrays, path)
 
 
-def write_settings(path, text="", **values):
-    lines = [f"{key} = {json.dumps(value, default=str)}" for key, value in values.items()]
-    path.write_text("\n".join([*lines, text]))
+def write_inputs(folder):
+    """Returns the settings file."""
+    survey, donor = write_survey(folder / "pppub24.csv"), write_donor(folder / "puf_2023.h5")
+    path = folder / "small.toml"
+    path.write_text(f'survey = ["{survey.name}"]\ndonor = "{donor.name}"\n')
     return path
 
 
-def write_inputs(folder):
-    """Returns the settings file. It waives the pool's gates that inputs so small cannot meet."""
-    values = {
-        "survey": [str(write_survey(folder / "pppub24.csv"))],
-        "donor": str(write_donor(folder / "puf_2023.h5")),
-    }
-    stages = library_stages(Settings(**values))
-    results = (gate.run(stages) for gate in all_gates() if gate.asset in stages)
-    waivers = [f'{result.name} = "The inputs are tiny."' for result in results if not result.passed]
-    relative = {"survey": ["pppub24.csv"], "donor": "puf_2023.h5"}
-    return write_settings(folder / "small.toml", "\n".join(["[waivers]", *waivers, ""]), **relative)
+def append(path, *lines):
+    path.write_text(path.read_text() + "".join(f"{line}\n" for line in lines))
 
 
 def library_stages(settings):

@@ -78,7 +78,7 @@ def releases(out):
     return sorted(path.name for path in (out / "releases").iterdir())
 
 
-def hashes(out):
+def hashes(out, **storage_options):
     """Of the latest release's files, verified. The report is left out, since it is dated."""
-    outputs = open_release(out).manifest.outputs
+    outputs = open_release(out, **storage_options).manifest.outputs
     return {name: output.sha256 for name, output in outputs.items() if name != "report.html"}

@@ -11,7 +11,7 @@ from resources.parquet import read_stage, tables_of
 from taxfuse.gates import all_gates
 from taxfuse.release import open_release
 from taxfuse.settings import Settings
-from tests.pipeline.inputs import library_stages
+from tests.pipeline.inputs import append, library_stages
 from tests.pipeline.running import hashes, invoke, latest, materialize, releases
 
 
@@ -89,7 +89,7 @@ def test_a_recorded_build_shows_every_asset_and_gate_in_the_history(built):
 
 def test_a_failed_gate_exits_with_1_and_publishes_nothing(settings, out):
     before = latest(out), releases(out)
-    settings.write_text(settings.read_text() + 'conservation = "Just in case."')
+    append(settings, 'waivers.conservation = "Just in case."')
 
     result = invoke("build", "--config", settings, "--out", out)
 

@@ -6,6 +6,7 @@ import pandas as pd
 from resources.stages import ParquetStages
 from taxfuse.stages import Draws
 from tests.pipeline.faults import halve_survey_wages
+from tests.pipeline.inputs import append
 from tests.pipeline.running import failure_of, hashes, latest, materialize, releases
 
 
@@ -69,8 +70,7 @@ def test_a_stage_stays_stale_when_its_stale_parent_is_put_right(built, out):
 
 
 def test_release_refuses_stages_from_another_input(settings, out):
-    with settings.with_name("pppub24.csv").open("a") as survey:
-        survey.write("\n")
+    append(settings.with_name("pppub24.csv"), "")
 
     assert "survey files" in failure_of(materialize(settings, out, "release"))
 
