@@ -13,8 +13,9 @@ QUALIFIED_BUSINESS_INCOME = (
     "farm_rent_income",
 )
 # Above the income threshold the deduction is limited to half of W-2 wages, so this share leaves
-# three quarters of it. The lost quarter stands for service businesses and those with no payroll.
-W2_WAGES_PER_DOLLAR_OF_PROFIT = 0.3
+# five eighths of it. The rest stands for service businesses and those with no payroll. It is a
+# round number chosen with SOI's total for the deduction in view.
+W2_WAGES_PER_DOLLAR_OF_PROFIT = 0.25
 
 # Dependents too old to qualify as children otherwise are taken to be full-time students.
 STUDENT_AGES = range(19, 24)

@@ -54,6 +54,7 @@ def _under(law: Law, units: pd.DataFrame, urn: Any, variables: Sequence[str]) ->
     calculator = taxcalc.Calculator(
         policy=_lent(law.policy), records=_lent(records), consumption=_lent(_consumption())
     )
+    del records.__deepcopy__  # A cycle, which would keep every piece in memory.
     calculator.calc_all()
     return pd.DataFrame({name: calculator.array(name) for name in variables})
 
