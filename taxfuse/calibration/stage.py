@@ -13,7 +13,7 @@ from taxfuse.arrays import Flags, Floats, Ints
 from taxfuse.calibration.diagnostics import describe_fit, describe_weights
 from taxfuse.calibration.records import Records
 from taxfuse.calibration.solver import Balancer
-from taxfuse.calibration.support import applicable, supported
+from taxfuse.calibration.support import MIN_RECORDS, applicable, supported
 from taxfuse.calibration.table import ADDED, DEFAULTS, POPULATION, left_out, names
 from taxfuse.catalogue import Catalogue
 from taxfuse.errors import InputError, name_some
@@ -31,8 +31,8 @@ def calibrate(
 ) -> Calibration:
     """One weight for each household, within `settings.max_weight_ratio` of its design weight."""
     weights = pool.household[["household_id"]].assign(weight=pool.household["design_weight"])
-    if pool.survey.scope == "partial":
-        reason = "the survey covers only part of the nation, so its design weights are kept"
+    if pool.scope == "partial":
+        reason = "a source covers only part of the nation, so the design weights are kept"
         unfitted = left_out(targets.table, f"not applicable: {reason}")
         notes = {"calibrated": False, "reason": reason}
         return Calibration(weights, targets.table.iloc[:0], unfitted, notes)
@@ -44,7 +44,7 @@ def calibrate(
     weights.loc[records.weighted, "weight"] = fitted
     notes = {
         "calibrated": True,
-        "scope": pool.survey.scope,
+        "scope": pool.scope,
         "by_state": pool.survey.has_states,
         **solver_notes,
         **describe_fit(table),
@@ -58,7 +58,8 @@ def choose_targets(
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The targets to fit, the survey's population among them, and the cells left out."""
     table, inapplicable = applicable(targets.table, pool, catalogue)
-    table, thin = supported(pd.concat([table, _population(pool)], ignore_index=True), records)
+    table = pd.concat([table, _population(pool)], ignore_index=True)
+    table, thin = supported(table, records, MIN_RECORDS[pool.scope])
     table.insert(0, "name", names(table))
     listed = [pd.DataFrame(targets.notes["left_out"], dtype=str), inapplicable, thin]
     return table, pd.concat(listed, ignore_index=True)

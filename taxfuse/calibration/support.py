@@ -11,7 +11,8 @@ from taxfuse.soi.growth import PASS_THROUGH, PASS_THROUGH_PARTS
 from taxfuse.soi.states import NATION
 from taxfuse.stages import Pool
 
-MIN_RECORDS = 30
+# A trial sample has few households to spread each target over, so it takes broader cells.
+MIN_RECORDS = {"national": 30, "sample": 200}
 
 
 def applicable(
@@ -37,19 +38,21 @@ def applicable(
     return kept, left_out(targets[reasons != ""], reasons[reasons != ""].tolist())
 
 
-def supported(targets: pd.DataFrame, records: Records) -> tuple[pd.DataFrame, pd.DataFrame]:
+def supported(
+    targets: pd.DataFrame, records: Records, least: int
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Merge thin bands until each has enough records, and list what was merged or dropped."""
     cells = targets.assign(records=records.support(targets))
     added = cells[cells["source"] == ADDED]
     cells = cells.drop(added.index).sort_values([*SERIES_KEY, "low"], ascending=False)
-    groups = pd.Series(_group_thin_bands(cells), cells.index)
+    groups = pd.Series(_group_thin_bands(cells, least), cells.index)
     by_group = cells.groupby(groups)
-    enough = (by_group["records"].transform("sum") >= MIN_RECORDS) & (
+    enough = (by_group["records"].transform("sum") >= least) & (
         by_group["value"].transform("sum") != 0
     )
     shared = enough & (by_group["value"].transform("size") > 1)
     merged = merge_bands(cells[enough], groups[enough]).iloc[::-1]
-    thin = f"fewer than {MIN_RECORDS} records, or a published zero"
+    thin = f"fewer than {least} records, or a published zero"
     listed = [
         left_out(cells[shared], f"merged: it or a neighbour has {thin}"),
         left_out(cells[~enough], f"dropped: it has {thin}"),
@@ -65,7 +68,7 @@ def _pass_through(parts: pd.DataFrame) -> pd.DataFrame:
     return merge_bands(amounts[both], groups[both])
 
 
-def _group_thin_bands(cells: pd.DataFrame) -> Ints:
+def _group_thin_bands(cells: pd.DataFrame, least: int) -> Ints:
     """Walk down each series from its top band, closing a group once it can stand alone.
 
     What is left at the bottom joins the group above it.
@@ -79,7 +82,7 @@ def _group_thin_bands(cells: pd.DataFrame) -> Ints:
         first = run[0]
         for row in run:
             group = slice(first, row + 1)
-            if counts[group].sum() >= MIN_RECORDS and values[group].any():
+            if counts[group].sum() >= least and values[group].any():
                 groups[group], first = first, row + 1
         groups[first : run[-1] + 1] = first if first == run[0] else groups[first - 1]
     return groups

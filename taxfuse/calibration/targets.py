@@ -18,7 +18,7 @@ from taxfuse.soi.states import NATION
 from taxfuse.soi.tidy import figures_with
 from taxfuse.stages import Targets
 
-# Returns and AGI by band frame every other figure, so they give way last.
+# Returns and AGI by national band, and at the top of each state, give way last.
 FRAME_IMPORTANCE = 10.0
 
 PUF_YEAR = 2015
@@ -153,5 +153,6 @@ def _shared_among_states(national: pd.DataFrame, state_cells: pd.DataFrame) -> p
         shares = merge_bands(rows, groups)
         band = np.digitize(shares["low"], edges)
         shares["value"] *= totals[band].to_numpy() / shares.groupby(band)["value"].transform("sum")
+        shares.loc[(shares["high"] == inf) & (variable == "agi"), "importance"] = FRAME_IMPORTANCE
         parts.append(shares)
     return pd.concat(parts)[COLUMNS]
