@@ -50,7 +50,7 @@ class Chain:
             sample_weight=donors["weight"],
         )
         given = self._given(known, features, targets)
-        return [imputer.sample(given, random_state=next_seed(self.rng)) for _ in range(CANDIDATES)]
+        return imputer.sample_many(given, CANDIDATES)
 
     def _with_one_of(
         self, candidates: list[pd.DataFrame], donors: pd.DataFrame, known: pd.DataFrame
