@@ -22,7 +22,7 @@ _CHOICES = {
     "state": [NATION, *FIPS_BY_STATE],
     "filing_status": ["all", "single", "joint", "separate", "head_of_household"],
 }
-_OPTIONAL = [*KEY[1:], "value", "importance"]
+_MAY_BE_BLANK = [*KEY[1:], "value", "importance"]
 
 
 def apply_edits(
@@ -52,13 +52,14 @@ def apply_edits(
 
 def _read(path: Path, catalogue: Catalogue) -> pd.DataFrame:
     choices = {**_CHOICES, "variable": sorted(variable_names(catalogue))}
-    required = ["action", "variable"]
-    edits = read_table(path, required, _OPTIONAL, text=choices, may_be_blank=_OPTIONAL)
+    # Every column must be there: a misspelt one, read as blank, would widen targets in silence.
+    edits = read_table(
+        path, ["action", "variable", *_MAY_BE_BLANK], text=choices, may_be_blank=_MAY_BE_BLANK
+    )
     if len(edits) > MAX_EDITS:
         raise InputError(f"{path} is over the limit of {MAX_EDITS:,} rows.")
-    edits = edits.reindex(columns=[*required, *_OPTIONAL])
     for column, allowed in choices.items():
-        typed = edits[column].astype("str")
+        typed = edits[column]
         edits[column] = typed.str.lower().map({word.lower(): word for word in allowed})
         unknown = typed.notna() & edits[column].isna()
         problem = f"has an unknown name ({name_some(typed[unknown].unique())})"

@@ -13,7 +13,7 @@ from taxfuse.errors import InputError
 from taxfuse.settings import Settings
 from taxfuse.sources.aging import returns_filed
 
-HEADER = "action,variable,sign,measure,state,low,high,value,importance"
+HEADER = "action,variable,sign,measure,state,low,high,value,importance,filing_status"
 
 
 def build(**settings):
@@ -29,7 +29,7 @@ def table():
 def edit(table, tmp_path):
     def edited(*lines):
         path = tmp_path / "targets.csv"
-        path.write_text("\n".join([HEADER, *lines]))
+        path.write_text("\n".join([HEADER, *(f"{line}," for line in lines)]))
         return apply_edits(table, path, CATALOGUE)[0]
 
     return edited
@@ -104,9 +104,8 @@ def test_a_file_adds_drops_reweights_and_replaces(edit):
 
 def test_the_settings_name_the_file_however_it_was_saved(tmp_path):
     path = tmp_path / "targets.csv.gz"
-    path.write_bytes(
-        gzip.compress("\ufeffMy edits\r\nVariable;ACTION\r\n\r\nFarm;Drop\r\n".encode())
-    )
+    text = f"\ufeffMy edits\r\n{HEADER.upper()}\r\n\r\nDrop,Farm,,,,,,,,\r\n".replace(",", ";")
+    path.write_bytes(gzip.compress(text.encode()))
 
     targets = build(targets=str(path))
 
@@ -132,3 +131,11 @@ def test_the_settings_name_the_file_however_it_was_saved(tmp_path):
 def test_a_bad_edit_is_refused_by_name(edit, lines, message):
     with pytest.raises(InputError, match=message):
         edit(*lines)
+
+
+def test_a_misspelt_column_is_refused_rather_than_read_as_blank(tmp_path):
+    path = tmp_path / "targets.csv"
+    path.write_text(HEADER.replace("state", "states") + "\ndrop,wages,,,CO,,,,,")
+
+    with pytest.raises(InputError, match="no column state"):
+        build(targets=str(path))
