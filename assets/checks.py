@@ -20,7 +20,7 @@ class GatesFailed(dg.Failure):
         self.gates, self.report = gates, report
         super().__init__(
             f"Release withheld. Failed gates: {', '.join(gate.name for gate in gates)}.",
-            {gate.name: dg.MetadataValue.json(gate.failures) for gate in gates}
+            {f"{gate.name}: {key}": text for gate in gates for key, text in gate.failures.items()}
             | ({} if report is None else {"report": dg.MetadataValue.path(report)}),
             allow_retries=False,
         )
@@ -37,23 +37,27 @@ def check_spec(gate: Gate, reads: Iterable[str] = ()) -> dg.AssetCheckSpec:
 
 
 def check_result(gate: Gate, result: GateResult) -> dg.AssetCheckResult:
-    subjects = {"failures": result.failures, "waived": result.waived}
     return dg.AssetCheckResult(
         asset_key=gate.asset,
         check_name=gate.name,
         passed=result.passed,
         description=result.summary,
         metadata={
-            # Dagster cannot store NumPy's numbers.
-            **{name: np.asarray(figure).item() for name, figure in result.figures.items()},
+            **{name: _plain(figure) for name, figure in result.figures.items()},
             "status": result.status,
-            **{name: dg.MetadataValue.json(texts) for name, texts in subjects.items() if texts},
+            **{f"failed: {subject}": problem for subject, problem in result.failures.items()},
+            **{f"waived: {subject}": reason for subject, reason in result.waived.items()},
         },
     )
 
 
 def gates_on(asset: str) -> list[Gate]:
     return [gate for gate in all_gates() if gate.asset == asset]
+
+
+def selected(gates: list[Gate], keys: Iterable[dg.AssetCheckKey]) -> list[Gate]:
+    names = {key.name for key in keys}
+    return [gate for gate in gates if gate.name in names]
 
 
 def stage_checks() -> list[dg.AssetChecksDefinition]:
@@ -70,12 +74,22 @@ def _checks_on(asset: str) -> dg.AssetChecksDefinition:
         name=f"{asset}_gates",
         specs=[check_spec(gate, inputs) for gate in gates],
         ins={name: dg.AssetIn(name) for name in inputs},
+        can_subset=True,
     )
-    def checks(settings: RunSettings, **stages: Any) -> Iterator[dg.AssetCheckResult]:
+    def checks(
+        context: dg.AssetCheckExecutionContext, settings: RunSettings, **stages: Any
+    ) -> Iterator[dg.AssetCheckResult]:
+        chosen = selected(gates, context.selected_asset_check_keys)
         with discreet():
-            results = [gate.run({**stages, "settings": settings}) for gate in gates]
-        yield from map(check_result, gates, results)
+            results = [gate.run({**stages, "settings": settings}) for gate in chosen]
+        yield from map(check_result, chosen, results)
         if failed := [result for result in results if not result.passed]:
             raise GatesFailed(failed)
 
     return checks
+
+
+def _plain(figure: float | int | str) -> Any:
+    """Dagster cannot store NumPy's numbers, and shows every digit of a float."""
+    plain = np.asarray(figure).item()
+    return float(f"{plain:.4g}") if isinstance(plain, float) else plain

@@ -25,10 +25,14 @@ def described(table: pd.DataFrame, catalogue: Catalogue, lineage: Lineage) -> di
         for name, sources in lineage.items()
         if name in table and sources
     }
-    return {
-        "dagster/row_count": len(table),
-        "dagster/column_schema": dg.TableSchema(columns),
-        **({"dagster/column_lineage": dg.TableColumnLineage(dependencies)} if dependencies else {}),
+    shown = {"dagster/row_count": len(table), "dagster/column_schema": dg.TableSchema(columns)}
+    if not dependencies:
+        return shown
+    # The open-source UI keeps column lineage but does not draw it, so it is also spelled out.
+    spelled = {name: ", ".join(map(".".join, lineage[name])) for name in dependencies}
+    return shown | {
+        "dagster/column_lineage": dg.TableColumnLineage(dependencies),
+        "columns made from": spelled,
     }
 
 

@@ -6,7 +6,7 @@ from typing import Any
 import dagster as dg
 
 from assets import metadata
-from assets.checks import RELEASE, GatesFailed, check_result, check_spec, gates_on
+from assets.checks import RELEASE, GatesFailed, check_result, check_spec, gates_on, selected
 from assets.declare import RunSettings, discreet
 from assets.replicates import copy_exports
 from resources.stages import ParquetStages
@@ -55,9 +55,8 @@ def release(
     if manifest.passed:
         yield dg.MaterializeResult(metadata=metadata.of_release(manifest, location))
     results = {result.name: result for result in manifest.gates}
-    for gate in gates_on(RELEASE):
-        if dg.AssetCheckKey(context.asset_key, gate.name) in context.selected_asset_check_keys:
-            yield check_result(gate, results[gate.name])
+    for gate in selected(gates_on(RELEASE), context.selected_asset_check_keys):
+        yield check_result(gate, results[gate.name])
     if not manifest.passed:
         raise GatesFailed(manifest.failed, report)
 

@@ -12,6 +12,12 @@ from pipeline.history import dagster_home
 from taxfuse.errors import InputError
 from taxfuse.gates import GateResult, all_gates
 from taxfuse.release import REPORT, Manifest, find_release
+from taxfuse.stages import scope_of
+
+_SCOPES = {
+    "sample": "it is a sample of the survey, with its weights scaled up",
+    "partial": "a source covers only part of the nation",
+}
 
 
 def build(config: Config, record: bool = False) -> bool:
@@ -54,16 +60,10 @@ def _published(manifest: Manifest, location: str) -> Iterator[str]:
     )
     if manifest.donor.synthetic:
         yield "The donor is synthetic, so the tax detail is not evidence. Give a PUF with --donor."
-    if manifest.survey.scope != "national":
-        yield f"This release is not national: {_SCOPES[manifest.survey.scope]}."
+    if (scope := scope_of(manifest.survey, manifest.donor)) != "national":
+        yield f"This release is not national: {_SCOPES[scope]}."
     yield f"Published {location}"
     yield f"Report    {location}/{REPORT}"
-
-
-_SCOPES = {
-    "sample": "it is a sample of the survey, with its weights scaled up",
-    "partial": "the survey covers only part of the nation",
-}
 
 
 def _withheld(failure: GatesFailed) -> Iterator[str]:

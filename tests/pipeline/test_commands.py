@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 import subprocess
 import sys
 
@@ -69,3 +70,11 @@ def test_every_asset_has_a_group_and_a_description_and_precedes_the_release():
 
     assert sorted(spec.key.to_user_string() for spec in specs) == sorted([*STAGES, "release"])
     assert all(spec.description and spec.group_name != "default" for spec in specs)
+
+
+def test_the_ui_refuses_a_port_that_is_taken():
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        result = run("ui", "--port", taken.getsockname()[1])
+
+    assert result.returncode == 2
+    assert "--port" in result.stdout
