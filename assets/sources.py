@@ -24,7 +24,7 @@ def puf_arrays(settings: RunSettings) -> dg.Output[Population]:
     return dg.Output(donor, metadata=metadata.of_source(donor, settings))
 
 
-@stage("sources")
+@stage("calibration")
 def soi_targets(settings: RunSettings) -> dg.Output[Targets]:
     """The published IRS totals that the weights should meet."""
     targets = calibration.soi_targets(settings, settings.catalogue())

@@ -11,6 +11,7 @@ import dagster as dg
 from pydantic import Field
 
 from taxfuse.errors import InputError
+from taxfuse.release.provenance import code_fingerprint, library_versions
 
 Result = TypeVar("Result")
 
@@ -35,6 +36,11 @@ class DaskWorkers(Workers):
 
     def start(self, task: Callable[..., Any], numbers: Iterable[int], *shared: Any) -> None:
         self._client = self._client or self._connect()
+        if any(theirs != _software() for theirs in self._client.run(_software).values()):
+            raise InputError(
+                "The cluster's workers have another version of taxfuse, Python or a library than"
+                " this build, so their replicates would not be this build's."
+            )
         # Every worker gets a copy, so the tasks of one that dies can run again on another.
         copies = self._client.scatter(list(shared), broadcast=True, hash=False)
         for number in numbers:
@@ -103,6 +109,10 @@ class Cluster(dg.ConfigurableResource[Workers]):
                 tls_client_key=self.tls_key,
             )
         return distributed.Client(self.scheduler, security=security, set_as_default=False)
+
+
+def _software() -> tuple[str, dict[str, str]]:
+    return code_fingerprint(), library_versions()
 
 
 def _is_loopback(host: str) -> bool:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import dagster as dg
 
@@ -95,7 +95,7 @@ def _open(context: dg.InitResourceContext) -> Iterator[ParquetStages]:
 
 
 parquet_stages = dg.IOManagerDefinition(
-    _open,
+    cast(Any, _open),  # Dagster runs generators here, though its types do not say so
     description="Stages as Parquet, in a local folder that only its owner can read.",
     required_resource_keys={"settings", "store"},
 )

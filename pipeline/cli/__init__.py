@@ -2,6 +2,7 @@
 
 import sys
 import traceback
+from io import TextIOWrapper
 from typing import Any
 
 from typer import Typer
@@ -14,6 +15,8 @@ from taxfuse.errors import InputError
 
 class _Commands(TyperGroup):
     def main(self, *args: Any, **kwargs: Any) -> Any:
+        if isinstance(sys.stdout, TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")  # a user's text, on a terminal that is ASCII
         try:
             return super().main(*args, **kwargs)
         except (InputError, OSError) as error:
