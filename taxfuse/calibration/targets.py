@@ -7,22 +7,23 @@ import numpy as np
 import pandas as pd
 
 from taxfuse.calibration.edits import apply_edits
+from taxfuse.calibration.projection import projected, with_moved_edges
 from taxfuse.calibration.table import COLUMNS, SERIES_KEY, left_out, merge_bands
 from taxfuse.calibration.values import GAINS_AND_DISTRIBUTIONS, SUMS
+from taxfuse.calibration.vintage import for_aged_donor
 from taxfuse.catalogue import Catalogue
 from taxfuse.settings import Settings
-from taxfuse.soi.growth import PASS_THROUGH, Growth, factor
+from taxfuse.soi.growth import PASS_THROUGH, Growth
 from taxfuse.soi.published import STATE_TABLE, is_total
 from taxfuse.soi.series import series_names
 from taxfuse.soi.states import NATION
 from taxfuse.soi.tidy import figures_with
+from taxfuse.sources.donor.raw.reader import YEAR as PUF_YEAR
+from taxfuse.sources.donor.synthetic import YEAR as SYNTHETIC_YEAR
 from taxfuse.stages import Targets
 
 # Returns and AGI by national band, and at the top of each state, give way last.
 FRAME_IMPORTANCE = 10.0
-
-PUF_YEAR = 2015
-LARGEST_CHANGE_IN_SHARE = 1.25
 
 _EVERY_BAND = (1, 10e3, 25e3, 50e3, 75e3, 100e3, 200e3, 500e3, 1e6, inf)
 _BROAD_BANDS = (1, 50e3, 100e3, 200e3, 1e6, inf)
@@ -52,18 +53,15 @@ def soi_targets(settings: Settings, catalogue: Catalogue) -> Targets:
     cells = _one_row_per_total(figures[~is_total(figures)])
     by_state = cells["table"] == STATE_TABLE
     national = _national(cells[~by_state & (cells["year"] == year)], catalogue)
-    if year != settings.year:
-        national = _aged(national, Growth(figures), year, settings.year)
+    national, band_growth = projected(national, Growth(figures), year, settings.year)
     states = _shared_among_states(national, cells[by_state & (cells["year"] == state_year)])
-    merged, combined = _merge_combined(national)
-    table = pd.concat([merged, states], ignore_index=True)
-    if year != settings.year:
-        table = _with_aged_bands(table, Growth(figures), year, settings.year)
+    national, combined = _merge_combined(national)
     unfitted = [left_out(combined, "merged: SOI combined it with its neighbours")]
-    if settings.donor:
-        stale = _changed_since_the_puf(table, cells, year)
-        unfitted.append(left_out(table[stale], f"dropped: who has it changed after {PUF_YEAR}"))
-        table = table[~stale]
+    donor_year = PUF_YEAR if settings.donor else SYNTHETIC_YEAR
+    if donor_year != settings.year:
+        national, listed = for_aged_donor(national, cells, donor_year, year)
+        unfitted += listed
+    table = with_moved_edges(pd.concat([national, states], ignore_index=True), band_growth)
     if settings.targets:
         table, dropped = apply_edits(table, Path(settings.targets), catalogue)
         unfitted.append(left_out(dropped, "dropped: by the targets file"))
@@ -95,34 +93,6 @@ def _national(cells: pd.DataFrame, catalogue: Catalogue) -> pd.DataFrame:
     by_status = cells[is_agi & (cells["filing_status"] != "all")]
     items = cells[~is_agi & cells["variable"].isin(series_names(catalogue))]
     return pd.concat([frame, by_status, items]).sort_values([*SERIES_KEY, "low"], ignore_index=True)
-
-
-def _aged(national: pd.DataFrame, growth: Growth, start: int, end: int) -> pd.DataFrame:
-    """Grow the totals by the factors that age the records."""
-    legs = list(zip(national["variable"], national["sign"], strict=True))
-    per_return = {leg: factor(growth.per_return(*leg), start, end) for leg in set(legs)}
-    amounts = np.where(national["measure"] == "amount", [per_return[leg] for leg in legs], 1.0)
-    return national.assign(value=national["value"] * amounts * factor(growth.returns(), start, end))
-
-
-def _with_aged_bands(table: pd.DataFrame, growth: Growth, start: int, end: int) -> pd.DataFrame:
-    """Move the bands' edges with average AGI, so that each band keeps the same returns."""
-    edges = table[["low", "high"]]
-    moved = (edges * factor(growth.per_return("agi", "net"), start, end)).round()
-    return table.assign(low=moved["low"], high=moved["high"])
-
-
-def _changed_since_the_puf(table: pd.DataFrame, cells: pd.DataFrame, year: int) -> pd.Series:
-    """Targets that the PUF's returns cannot speak to, because aging moves only amounts.
-
-    These are the itemizers' deductions, and counts whose share of all returns has moved far.
-    """
-    counts = cells[(cells["table"] == "1.4") & (cells["measure"] == "returns")]
-    counts = counts.pivot_table("value", ["variable", "sign"], "year", aggfunc="sum")
-    growth = counts[year] / counts[PUF_YEAR]
-    moved = growth[np.abs(np.log(growth / growth["agi", "net"])) > np.log(LARGEST_CHANGE_IN_SHARE)]
-    has_moved = pd.MultiIndex.from_frame(table[["variable", "sign"]]).isin(moved.index)
-    return (table["source"] == "Table 2.1") | (has_moved & (table["measure"] == "returns"))
 
 
 def _merge_combined(national: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:

@@ -79,11 +79,29 @@ def test_a_later_year_grows_the_totals_and_the_bands_together():
     assert returns["low"].max() > 11e6
 
 
-def test_the_puf_is_not_held_to_counts_that_changed_after_its_year():
+def test_a_projected_top_bands_agi_grows_with_its_own_mix_of_income():
+    def shares_of_agi(targets):
+        top = targets.query("state == 'US' and filing_status == 'all' and measure == 'amount'")
+        top = top[top["low"] >= top.query("variable == 'wages'")["low"].max()]
+        totals = top.groupby("variable")["value"].sum()
+        return totals["capital_gains"] / totals["agi"], totals["wages"] / totals["agi"]
+
+    (gains, wages), (later_gains, later_wages) = map(
+        shares_of_agi, (build(year=2023, donor="puf.csv").table, build(year=2026).table)
+    )
+
+    assert later_gains > 1.1 * gains
+    assert later_wages < 0.95 * wages
+
+
+def test_the_puf_is_not_held_to_detail_that_aging_cannot_give():
     table = build(donor="puf.csv").table
 
     assert set(table.query("variable == 'state_tax_refunds'")["measure"]) == {"amount"}
     assert set(table.query("variable == 'wages'")["measure"]) == {"amount", "returns"}
+    farm_losses = table.query("variable == 'farm' and sign == 'negative' and measure == 'amount'")
+    assert len(farm_losses) == 5
+    assert farm_losses["value"].sum() == pytest.approx(soi.total(2023, "farm", "negative"))
     assert "mortgage_interest" not in set(table["variable"])
 
 
