@@ -1,7 +1,5 @@
 """How far draws are from their donors. A leg is a target's positive or negative part."""
 
-from itertools import permutations
-
 import numpy as np
 import pandas as pd
 
@@ -20,21 +18,18 @@ def errors(task: Task, draws: pd.DataFrame) -> dict[str, float]:
         "median leg error": off["total"].median(),
         "worst count error": off["rate"][donated_legs["rows"] >= WELL_SUPPORTED].max(),
         "worst rank-correlation error": gaps[task.targets].max().max(),
+        "rows breaking a rule": _share_breaking_rules(task, draws),
     }
 
 
-def share_breaking_rules(task: Task, draws: pd.DataFrame) -> float:
+def _share_breaking_rules(task: Task, draws: pd.DataFrame) -> float:
     """The share of rows with a part above its whole, over all pairs in which no donor has one."""
+    donated, drawn = (t[task.targets].to_numpy(float).T.clip(0) for t in (task.donors, draws))
     broken = np.zeros(len(draws), bool)
-    for part, whole in permutations(task.targets, 2):
-        supported = (task.donors[part] > 0).sum() >= WELL_SUPPORTED
-        if supported and not _exceeds(task.donors, part, whole).any():
-            broken |= _exceeds(draws, part, whole)
+    for part in np.flatnonzero(np.count_nonzero(donated, axis=1) >= WELL_SUPPORTED):
+        wholes = (donated[part] <= donated).all(axis=1)
+        broken |= (drawn[part] > drawn[wholes]).any(axis=0)
     return float(broken.mean())
-
-
-def _exceeds(table: pd.DataFrame, part: str, whole: str) -> np.ndarray:
-    return table[part].to_numpy() > table[whole].to_numpy().clip(0)
 
 
 def _legs(table: pd.DataFrame, targets: list[str]) -> pd.DataFrame:

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.imputer.measures import errors, share_breaking_rules
+from benchmarks.imputer.measures import errors
 from benchmarks.imputer.scf import halves, read_scf
 from benchmarks.imputer.shapes import odd_shapes
 from benchmarks.imputer.task import Task
@@ -25,14 +25,10 @@ def default() -> pd.DataFrame:
 
 
 def held_out() -> pd.DataFrame:
-    """Half of the synthetic donor onto the other half, without families."""
-    rows = {}
-    for seed in range(3):
-        task = _default_task().held_out(seed)
-        draws, seconds = task.run(Imputer(random_state=seed))
-        broken = {"rows breaking a rule": share_breaking_rules(task, draws)}
-        rows[f"split {seed}"] = _measured(task, draws, seconds) | broken
-    return pd.DataFrame(rows).T
+    """Half of the synthetic donor onto the other half, whose own values show the sampling error."""
+    task = _default_task().held_out(seed=0)
+    own = pd.DataFrame({"the half's own values": errors(task, task.recipients[task.targets])}).T
+    return _with_speedup(pd.concat([_both_methods(task, seed=0), own]), "gated_qrf")
 
 
 def scf() -> pd.DataFrame:

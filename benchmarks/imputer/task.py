@@ -25,7 +25,7 @@ class Task:
         X, Y = self.donors[self.predictors], self.donors[self.targets]
         start = perf_counter()
         imputer.fit(X, Y, self.donors["weight"])
-        draws = imputer.sample(self.recipients, sample_weight=self.recipients["weight"])
+        draws = imputer.sample(self.recipients)
         return draws, perf_counter() - start
 
     def held_out(self, seed: int) -> Self:

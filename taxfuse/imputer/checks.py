@@ -46,7 +46,7 @@ def checked_donors(
         )
     if not predictors.index.equals(targets.index):
         raise InputError("The predictors and the targets must have the same index, in one order.")
-    weights = checked_weights(sample_weight, predictors.index)
+    weights = _checked_weights(sample_weight, predictors.index)
     kept = weights > 0
     if not kept.any():
         raise InputError("At least one donor with a positive weight is needed.")
@@ -59,7 +59,7 @@ def check_counts(**settings: object) -> None:
             raise InputError(f"{name} must be a whole number above zero, or None.")
 
 
-def checked_weights(weights: ArrayLike | None, index: pd.Index) -> Floats:
+def _checked_weights(weights: ArrayLike | None, index: pd.Index) -> Floats:
     """One finite weight of zero or more per row. A Series is matched to the rows by its index."""
     if weights is None:
         return np.ones(len(index))

@@ -27,8 +27,8 @@ class Amounts:
 
     def __init__(self, column: pd.Series) -> None:
         self.values = self.read(column)
-        self.losses = np.count_nonzero(self.values < 0)
-        self.gains = np.count_nonzero(self.values > 0)
+        self.losses = int(np.count_nonzero(self.values < 0))
+        self.gains = int(np.count_nonzero(self.values > 0))
 
     def read(self, column: pd.Series) -> Floats:
         if is_datetime64_any_dtype(column):
@@ -105,16 +105,15 @@ class Records:
     columns: list[Column]
     values: list[Floats]
     features: Matrix
-    weights: Floats
 
     @classmethod
-    def blank(cls, columns: list[Column], weights: Floats) -> Self:
+    def blank(cls, columns: list[Column], count: int) -> Self:
         """Room for every column, to be filled by `put`."""
-        features = np.empty((sum(column.width for column in columns), len(weights)), np.float32)
-        return cls(columns, [np.empty(0)] * len(columns), features, weights)
+        features = np.empty((sum(column.width for column in columns), count), np.float32)
+        return cls(columns, [np.empty(0)] * len(columns), features)
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return int(self.features.shape[1])
 
     def put(self, position: int, values: Floats, features: Matrix | None = None) -> None:
         self.values[position] = values
@@ -125,11 +124,11 @@ class Records:
         """The same records, with only these columns."""
         edges = list(accumulate((column.width for column in self.columns[:stop]), initial=0))
         features = self.features[edges[start] : edges[stop]]
-        return Records(self.columns[start:stop], self.values[start:stop], features, self.weights)
+        return Records(self.columns[start:stop], self.values[start:stop], features)
 
     def take(self, rows: Ints) -> "Records":
         values = [column[rows] for column in self.values]
-        return Records(self.columns, values, self.features.take(rows, axis=1), self.weights[rows])
+        return Records(self.columns, values, self.features.take(rows, axis=1))
 
 
 def nearest_donors(

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from taxfuse.arrays import Floats
 from taxfuse.errors import InputError
 from taxfuse.imputer import checks
 from taxfuse.imputer.columns import Records, describe
@@ -73,49 +74,33 @@ class Imputer(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no type 
         X = X[sorted(X, key=str)]
         columns = [describe(X[name]) for name in X]
         columns += [describe(Y[name]) for name in chain(*groups)]
-        donors = Records.blank(columns, weights)
+        donors = Records.blank(columns, len(X))
         spans = list(pairwise(accumulate(map(len, groups), initial=X.shape[1])))
         rng = np.random.default_rng(self.random_state)
         with threads_for(self.n_jobs, len(X)) as threads:
             threads.map(donors.put, range(len(columns)), [column.values for column in columns])
-            self.steps_ = self._fit_steps(donors, spans, threads, rng)
+            self.steps_ = self._fit_steps(donors, weights, spans, threads, rng)
         # While these tables live, pandas copies before the caller can change what they share.
         self.predictors_, self.targets_ = X, Y
         self.groups_, self.donors_ = groups, donors
         self.seed_ = int(rng.integers(2**63))
         return self
 
-    def sample(
-        self,
-        X: pd.DataFrame,
-        *,
-        sample_weight: ArrayLike | None = None,
-        random_state: int | None = None,
-    ) -> pd.DataFrame:
-        """Draw the targets for each row of `X`, alike on every call unless `random_state` differs.
-
-        The recipients' `sample_weight` makes weighted totals steadier. It changes no row's odds.
-        """
-        return self.sample_many(X, 1, sample_weight=sample_weight, random_state=random_state)[0]
+    def sample(self, X: pd.DataFrame, *, random_state: int | None = None) -> pd.DataFrame:
+        """Draw the targets for each row of `X`. Calls repeat unless `random_state` differs."""
+        return self.sample_many(X, 1, random_state=random_state)[0]
 
     def sample_many(
-        self,
-        X: pd.DataFrame,
-        n_draws: int,
-        *,
-        sample_weight: ArrayLike | None = None,
-        random_state: int | None = None,
+        self, X: pd.DataFrame, n_draws: int, *, random_state: int | None = None
     ) -> list[pd.DataFrame]:
         """Independent draws, for multiple imputation. The first is what `sample` gives."""
         check_is_fitted(self)
         checks.check_counts(n_draws=n_draws)
         X = checks.checked_table(X, "predictor", list(self.predictors_))
-        weights = checks.checked_weights(sample_weight, X.index)
         if X.empty:
             return [self.targets_.iloc[:0].set_axis(X.index) for _ in range(n_draws)]
         columns = self.donors_.columns
-        # A leaf's recipients are spaced by their shares of its weight, which cannot be zero.
-        recipients = Records.blank(columns, weights.clip(1e-12 * (weights.max() or 1)))
+        recipients = Records.blank(columns, len(X))
         given = [columns[position].read(X[name]) for position, name in enumerate(X)]
         rng = np.random.default_rng(self.seed_ if random_state is None else random_state)
         with threads_for(self.n_jobs, len(X)) as threads:
@@ -139,6 +124,7 @@ class Imputer(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no type 
     def _fit_steps(
         self,
         donors: Records,
+        weights: Floats,
         spans: list[tuple[int, int]],
         threads: Threads,
         rng: np.random.Generator,
@@ -151,6 +137,8 @@ class Imputer(BaseEstimator):  # type: ignore[misc]  # scikit-learn has no type 
         def fit_step(span: tuple[int, int], rng: np.random.Generator) -> Step:
             known, targets = donors.span(0, span[0]), donors.span(*span)
             make = METHODS[self.method]
-            return make(known, targets, self.n_estimators, self.min_samples_leaf, inner, rng)
+            return make(
+                known, targets, weights, self.n_estimators, self.min_samples_leaf, inner, rng
+            )
 
         return outer.map(fit_step, spans, rng.spawn(len(spans)))

@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.tree import ExtraTreeRegressor
 
-from taxfuse.arrays import Flags, Ints
+from taxfuse.arrays import Flags, Floats, Ints
 from taxfuse.imputer import leaves, rules
 from taxfuse.imputer.columns import Amounts, Matrix, Records
 from taxfuse.imputer.growth import Growth
@@ -21,6 +21,7 @@ class ForestStep:
         self,
         known: Records,
         targets: Records,
+        weights: Floats,
         trees: int | None,
         leaf: int | None,
         threads: Threads,
@@ -30,16 +31,17 @@ class ForestStep:
         # Most rows of a large donor have no say in a tree, so its small leaves do not fit noise.
         trees = trees or (2 if count > LARGE else 4)
         leaf = leaf or (30 if count > LARGE else int(np.clip(0.6 * count**0.5, 1, 70)))
-        self.donated, self.weights = targets.values, targets.weights
+        self.donated, self.weights = targets.values, weights
         self.needs = [
             rules.prerequisites(known, target) if isinstance(target, Amounts) else []
             for target in targets.columns
         ]
         first = targets.columns[0]
-        alone = size == 1 and isinstance(first, Amounts)
-        self.bounds = rules.Bounds.learn(known, first) if alone else None
+        self.bounds = None
+        if size == 1 and isinstance(first, Amounts):
+            self.bounds = rules.Bounds.learn(known, first)
 
-        growth = Growth(targets)
+        growth = Growth(targets, weights)
         # Evenly spread numbers steady the totals only if a leaf's donors stand in order of size.
         self.order = np.argsort(targets.values[0] if size == 1 else growth.sizes).astype(np.int32)
         rows, responses = growth.subsample(rng)
@@ -89,8 +91,7 @@ class ForestStep:
             tree, donor_leaves = self.trees[number]
             rows = np.flatnonzero(chosen == number)
             own = _leaves(tree, view.take(rows, axis=1))
-            found = leaves.pick(donor_leaves, donor_weights, own, known.weights[rows], rng)
-            picked[rows] = self.order[found]
+            picked[rows] = self.order[leaves.pick(donor_leaves, donor_weights, own, rng)]
 
         threads.map(pick_from, range(len(self.trees)), rng.spawn(len(self.trees)))
         return picked

@@ -24,6 +24,7 @@ class GatedStep:
         self,
         known: Records,
         targets: Records,
+        weights: Floats,
         trees: int | None,
         leaf: int | None,
         threads: Threads,
@@ -39,11 +40,11 @@ class GatedStep:
                 # Stopping early holds out some of each sign, which takes two donors.
                 early_stopping="auto" if counts.min() > 1 else False,
                 random_state=rng.integers(2**31),
-            ).fit(_binned(known), signs, sample_weight=known.weights / known.weights.mean())
+            ).fit(_binned(known), signs, sample_weight=weights / weights.mean())
         self.forests = {}
         for sign, donors in enumerate(self.donors):
             if np.ptp(self.values[donors]) > 0:
-                rows = donors[_resample(known.weights[donors], rng)]
+                rows = donors[_resample(weights[donors], rng)]
                 most_tied = np.unique(self.values[rows], return_counts=True)[1].max()
                 self.forests[sign] = (
                     RandomForestQuantileRegressor(
@@ -84,7 +85,7 @@ def _resample(weights: Floats, rng: np.random.Generator) -> Ints:
     """As many rows as there are weights, each appearing in proportion to its weight."""
     edges = np.cumsum(weights)
     spots = (np.arange(len(weights)) + rng.random()) * edges[-1] / len(weights)
-    return np.searchsorted(edges[:-1], spots, side="right")
+    return np.asarray(np.searchsorted(edges[:-1], spots, side="right"))
 
 
 def _read(

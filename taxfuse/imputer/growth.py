@@ -14,18 +14,18 @@ LEAST_GROWN_LEAF = 6
 class Growth:
     """Heavy, rare and large donors shape a tree more often. All donors fill its leaves."""
 
-    def __init__(self, targets: Records) -> None:
+    def __init__(self, targets: Records, weights: Floats) -> None:
         self.targets = targets
         self.sizes, rarity = np.zeros(len(targets)), np.zeros(len(targets))
         for column in targets.columns:
             amounts, classes = np.abs(column.values), column.classes()
-            self.sizes += amounts / (amounts @ targets.weights or 1)
+            self.sizes += amounts / (amounts @ weights or 1)
             rarity += (1 / np.bincount(classes).clip(1))[classes]
         shares = (
             0.2 / len(targets)
-            + 0.45 * _shares(targets.weights)
+            + 0.45 * _shares(weights)
             + 0.25 * _shares(rarity)
-            + 0.1 * _shares(self.sizes * targets.weights)
+            + 0.1 * _shares(self.sizes * weights)
         )
         self.chances = np.minimum(GROWN_ON * shares, MOST_LIKELY)
 

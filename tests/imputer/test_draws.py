@@ -1,5 +1,6 @@
 """Draws follow the weighted donors' distribution."""
 
+import pickle
 import tracemalloc
 
 import numpy as np
@@ -119,16 +120,19 @@ def test_a_target_is_zero_where_its_prerequisite_is(families, rng):
     assert (drawn[X[[0, 1]] != 0] != 0).mean() > 0.95
 
 
-def test_recipients_weights_steady_totals_and_change_no_rows_odds(rng):
+def test_totals_are_steady_and_every_row_has_the_same_odds(rng):
     X, Y = pd.DataFrame({"x": np.zeros(200)}), uniform(rng, 200, "y")
-    weights = rng.lognormal(0, 1, 200)
-    imputer = Imputer(n_estimators=1, random_state=0, n_jobs=1).fit(X, Y)
-    spread, plain = (
-        np.array([imputer.sample(X, sample_weight=w, random_state=s)["y"] for s in range(150)])
-        for w in (weights, None)
-    )
-    assert (spread @ weights).std() < 0.5 * (plain @ weights).std()
-    assert np.abs(spread.mean(axis=0) - Y["y"].mean()).max() < 0.1
+    imputer = Imputer(random_state=0, n_jobs=1).fit(X, Y)
+    draws = np.array([table["y"] for table in imputer.sample_many(X, 150)])
+    if_independent = Y["y"].std() / 200**0.5
+    assert draws.mean(axis=1).std() < 0.3 * if_independent
+    assert np.abs(draws.mean(axis=0) - Y["y"].mean()).max() < 0.1
+
+
+def test_a_pickle_grows_only_in_proportion_to_the_targets(rng):
+    X = uniform(rng, 2000)
+    few, many = (Imputer().fit(X, uniform(rng, 2000, range(count))) for count in (10, 40))
+    assert len(pickle.dumps(many)) < 4.5 * len(pickle.dumps(few))
 
 
 def test_memory_grows_with_the_targets_only_as_the_tables_do(rng):

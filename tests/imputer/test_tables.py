@@ -85,10 +85,10 @@ def test_the_callers_tables_and_the_imputer_do_not_affect_each_other(tables):
     X, Y, weights = tables
     before = X.copy(), Y.copy(), weights.copy()
     imputer = Imputer().fit(X, Y, weights)
-    draws = imputer.sample(X, sample_weight=weights)
+    draws = imputer.sample(X)
     assert all(table.equals(copy) for table, copy in zip(tables, before, strict=True))
     X.iloc[:100], Y.iloc[:100], weights.iloc[:100] = 1, 1, 1
-    assert_frame_equal(imputer.sample(before[0], sample_weight=before[2]), draws)
+    assert_frame_equal(imputer.sample(before[0]), draws)
 
 
 def test_draws_repeat_until_another_seed_is_given(tables):
@@ -123,7 +123,7 @@ def test_every_draw_is_the_value_of_a_donor_with_weight(rows, families):
     donors = pd.DataFrame([*rows, (0.0, 0.0, 1.0, 1.0)], columns=["x", "a", "b", "weight"])
     imputer = Imputer(families=families, random_state=0)
     imputer.fit(donors[["x"]], donors[["a", "b"]], donors["weight"])
-    draws = imputer.sample(donors, sample_weight=donors["weight"])
+    draws = imputer.sample(donors)
     assert draws.isin(donors[donors["weight"] > 0].to_dict("list")).all(axis=None)
 
 
