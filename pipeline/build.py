@@ -32,6 +32,8 @@ def build(config: Config, record: bool = False) -> bool:
         except GatesFailed as failure:
             print(*_withheld(failure), sep="\n")
             return False
+        except dg.DagsterExecutionInterruptedError:
+            raise KeyboardInterrupt from None
         except dg.DagsterError as error:
             # Dagster wraps what goes wrong in a resource, such as a missing file or a full disk.
             if isinstance(error.__cause__, InputError | OSError):

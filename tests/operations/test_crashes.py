@@ -91,6 +91,18 @@ def test_thirty_kills_leave_a_complete_release_and_nothing_to_clean_up(built, ou
     assert not (out / ".staging").exists()
 
 
+def test_an_interrupted_build_exits_quietly(built, out, tmp_path):
+    log = tmp_path / "build.log"
+
+    with started([TAXFUSE, "build", "--config", built.settings, "--out", out], log) as process:
+        wait_for(lambda: "survey_persons" in log.read_text(), every=0.02)
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+
+    assert "Traceback" not in log.read_text()
+    assert latest(out) == latest(built.out)
+
+
 @contextmanager
 def small_disk(folder):
     """A file system of 64 MB that exists only in a namespace of its own, which needs no root."""

@@ -1,35 +1,13 @@
 """The schedule under the real daemon, ticking every minute."""
 
-import shutil
-from contextlib import ExitStack
-from types import SimpleNamespace
-
 import dagster as dg
 import pytest
 
 from pipeline.nightly import CHANGED_TAG
-from tests.operations.processes import dagster_ui, wait_for
-from tests.pipeline.inputs import append, write_donor, write_inputs
+from tests.operations.processes import wait_for
 from tests.pipeline.running import hashes, latest, releases
-from tests.pipeline.webhook import webhook_server
 
 pytestmark = pytest.mark.operations
-
-
-@pytest.fixture(scope="module")
-def sites(built, tmp_path_factory):
-    """Two installations at once, to wait through the same minutes. One has a broken donor."""
-    sound, broken = (tmp_path_factory.mktemp(name) for name in ("sound", "broken"))
-    with webhook_server() as (url, notices):
-        for folder in (sound, broken):
-            append(write_inputs(folder), 'nightly.cron = "* * * * *"', f'nightly.webhook = "{url}"')
-        write_donor(broken / "puf_2023.h5", household_weight=-1)
-        shutil.copytree(built.out, broken / "out")
-        with ExitStack() as stack:
-            stack.enter_context(dagster_ui(sound / "small.toml", sound / "out", sound / "home"))
-            doomed = stack.enter_context(ExitStack())
-            doomed.enter_context(dagster_ui(broken / "small.toml", broken / "out", broken / "home"))
-            yield SimpleNamespace(sound=sound, broken=broken, notices=notices, stop=doomed.close)
 
 
 def test_a_failed_night_keeps_the_last_release_and_tells_the_webhook(sites, built):

@@ -2,8 +2,13 @@
 
 import dagster as dg
 import pandas as pd
+import pytest
 
+from assets.release import STAGES
+from pipeline.config import load_config
+from resources.fingerprint import fingerprint
 from resources.stages import ParquetStages
+from taxfuse.errors import InputError
 from taxfuse.stages import Draws
 from tests.pipeline.faults import halve_survey_wages
 from tests.pipeline.inputs import append
@@ -73,6 +78,16 @@ def test_release_refuses_stages_from_another_input(settings, out):
     append(settings.with_name("pppub24.csv"), "")
 
     assert "survey files" in failure_of(materialize(settings, out, "release"))
+
+
+def test_a_new_waiver_makes_no_stage_stale(built):
+    settings = load_config(built.settings, waivers={"parity": "A reason."}).settings
+    stages = ParquetStages(built.out / "stages", fingerprint(settings))
+
+    stages.refuse_mixed(STAGES)
+    stages.fingerprint["code"] = "edited"
+    with pytest.raises(InputError, match=r"survey_persons \(code\)"):
+        stages.refuse_mixed(STAGES)
 
 
 def test_a_stage_that_was_cut_short_counts_as_absent(built, out):
