@@ -24,7 +24,7 @@ def read_table(path: Path) -> pd.DataFrame:
     """Read a column at a time, so that the table is never in memory twice."""
     with pq.ParquetFile(path) as file:
         columns = {
-            name: file.read([name], use_threads=False).to_pandas()[name]
+            name: file.read([name], use_threads=False).to_pandas()[name].copy()
             for name in file.schema_arrow.names
         }
     return pd.DataFrame(columns, copy=False)

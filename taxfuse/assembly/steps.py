@@ -86,9 +86,9 @@ def _write_and_read_back(folder: Path, stages: Mapping[str, Any]) -> tuple[Pool,
     with ThreadPoolExecutor() as threads:
         originals = [getattr(pool, name) for name in TABLES]
         list(threads.map(write_table, originals, repeat(calibration), paths))
-        described = pool.survey, pool.donor, pool.notes
-        del pool, originals  # freed before their copies arrive
-        household, tax_unit, person = threads.map(read_table, paths)
+    described = pool.survey, pool.donor, pool.notes
+    del pool, originals  # Freed first, and read on this thread, so that the copies reuse the space.
+    household, tax_unit, person = map(read_table, paths)
     weights = household[["household_id", "weight"]]
     return Pool(household, tax_unit, person, *described), replace(calibration, weights=weights)
 
