@@ -1,5 +1,7 @@
 """Stages built through the library, for benchmarks and tests."""
 
+from taxfuse.calibration import calibrate, soi_targets
+from taxfuse.evidence import evidence
 from taxfuse.frames.donor import donor_frame
 from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.recipient import recipient_frame
@@ -28,6 +30,16 @@ def pooled(settings, survey=None, donor=None):
     draws = clone_predictions(recipients, donors, settings)
     pool = finalized_export(stages["survey_persons"], donors, draws, settings)
     return stages | {"clone_predictions": draws, "finalized_export": pool}
+
+
+def built(settings):
+    """Every stage before the release, by asset name."""
+    stages, catalogue = pooled(settings), settings.catalogue()
+    pool, targets = stages["finalized_export"], soi_targets(settings, catalogue)
+    weights = calibrate(pool, targets, catalogue, settings)
+    drawn = (stages["recipient_frame"], stages["donor_frame"], stages.pop("clone_predictions"))
+    found = evidence(*drawn, pool, weights, settings)
+    return stages | {"soi_targets": targets, "calibrated_weights": weights, "evidence": found}
 
 
 def default_frames():

@@ -1,0 +1,92 @@
+"""Time and memory of whole builds through each interface, and of the other commands."""
+
+import os
+import subprocess
+import sys
+import time
+from argparse import SUPPRESS, ArgumentParser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+PYTHON = [sys.executable, "-m"]
+TAXFUSE = str(Path(sys.executable).with_name("taxfuse"))
+ASEC_SAMPLE = Path(__file__).parents[2] / "shared" / "data" / "asec" / "pppub20_first999.csv"
+SIZES = ["small", "default", "tenfold"]
+
+
+def measured(command, **environment):
+    """Seconds and peak gigabytes of one command, start-up included. It must succeed."""
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        list(map(str, command)), env=os.environ | environment, stdout=subprocess.DEVNULL
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
+    return {"seconds": time.perf_counter() - start, "GB": usage.ru_maxrss * 1024 / 1e9}
+
+
+def settings_file(size, folder):
+    text = {"small": "sample = 0.02\nsynthetic_returns = 10000\n", "default": ""}.get(size)
+    if text is None:
+        measured([*PYTHON, "benchmarks.raw_asec", folder / "survey", "--times", 10])
+        text = 'survey = ["survey"]\n'
+    (path := folder / "settings.toml").write_text(text)
+    return path
+
+
+def builds(size, folder):
+    """The same build three ways. The command line and Dagster print each stage's time."""
+    config, out = settings_file(size, folder), folder / "out"
+    yield "library", measured([*PYTHON, "benchmarks.build", "--library", config])
+    yield "command line", measured([TAXFUSE, "build", "--config", config, "--out", out])
+    (home := folder / "home").mkdir()
+    (home / "dagster.yaml").write_bytes((Path(__file__).parents[1] / "dagster.yaml").read_bytes())
+    job = [*PYTHON, "dagster", "job", "execute", "-m", "pipeline.definitions", "-j", "build"]
+    quiet = folder / "quiet.yaml"
+    quiet.write_text("loggers: {progress: {}}")
+    where = {"TAXFUSE_CONFIG": str(config), "TAXFUSE_OUT": str(out), "DAGSTER_HOME": str(home)}
+    yield "Dagster", measured([*job, "-c", quiet], **where)
+
+    yield "diff", measured([TAXFUSE, "diff", *sorted((out / "releases").iterdir())])
+    if size != "tenfold":
+        yield "score", measured([TAXFUSE, "score", out, "--reform", "top-rate"])
+
+
+def through_the_library(config):
+    # Imported here, so that the parent process stays small and a child's peak is its own.
+    from benchmarks.inputs import built
+    from pipeline.config import load_config
+    from taxfuse.assembly import assemble
+
+    stages = built(load_config(config).settings)
+    (folder := config.parent / "library").mkdir()
+    assemble(folder, stages, None)
+
+
+def main():
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("--sizes", nargs="*", choices=SIZES, default=SIZES)
+    parser.add_argument("--library", type=Path, help=SUPPRESS)
+    arguments = parser.parse_args()
+    if arguments.library:
+        return through_the_library(arguments.library)
+
+    rows = {("", "--help"): measured([TAXFUSE, "--help"])}
+    if ASEC_SAMPLE.exists():
+        rows["small", "inspect"] = measured([TAXFUSE, "inspect", ASEC_SAMPLE])
+    for size in arguments.sizes:
+        with TemporaryDirectory() as folder:
+            rows |= {(size, way): figures for way, figures in builds(size, Path(folder))}
+    table = pd.DataFrame(rows).T
+    if "default" in arguments.sizes:
+        table["to the default build"] = (
+            table["seconds"] / table["seconds"]["default", "command line"]
+        )
+    return print(table.round(2).to_string())
+
+
+if __name__ == "__main__":
+    main()
