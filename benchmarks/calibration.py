@@ -28,6 +28,7 @@ PEER_SCRIPT = Path(__file__).with_name("calibration_peer.py")
 # Its defaults barely move the weights. Of the rates 0.03, 0.1 and 0.2, the last fits soonest.
 PEER_TUNING = {"learning_rate": 0.2, "noise_level": 0}
 PEER_EPOCHS = (50, 100, 150, 200, 300)
+NEAR_TIE = 1.1  # A near tie goes to the peer.
 
 
 def calibrated(pool):
@@ -104,7 +105,7 @@ def race(pool, python, layout):
         for epochs in PEER_EPOCHS:
             peer = measure(**run_peer(python, problem, layout, {**PEER_TUNING, "epochs": epochs}))
             rows[f"peer, {epochs} epochs"] = peer
-            if peer["median_error"] <= ours["median_error"]:
+            if peer["median_error"] <= NEAR_TIE * ours["median_error"]:
                 break
     results = pd.DataFrame(rows).T
     results["times_slower"] = results["seconds"] / ours["seconds"]
