@@ -42,6 +42,8 @@ def release(
 ) -> Iterator[dg.MaterializeResult[None] | dg.AssetCheckResult]:
     """The tables, exports, report and manifest. Published only if every gate passes."""
     io_manager.refuse_mixed(STAGES)
+    # Writing the files is a build's peak in memory. The gates reload the rest afterwards.
+    io_manager.forget_all_but("finalized_export")
     with discreet(), store.staging(context.log.warning) as folder:
         copy_exports(io_manager, settings.replicates, folder)
         previous = store.latest()

@@ -52,6 +52,9 @@ class ParquetStages(dg.IOManager):
         self._stamp += [origin for origin in self._stamp_of(name) if origin not in self._stamp]
         return read_stage(self.folder / name)
 
+    def forget_all_but(self, kept: str) -> None:
+        self._held = {name: stage for name, stage in self._held.items() if name == kept}
+
     def save_file(self, name: str, file_name: str, content: bytes) -> None:
         """Store what is too large to keep in memory, and is no table."""
         folder = self.empty_folder(name)
