@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -105,7 +106,10 @@ def test_an_interrupted_build_exits_quietly(built, out, tmp_path):
 
 @contextmanager
 def small_disk(folder):
-    """A file system of 64 MB that exists only in a namespace of its own, which needs no root."""
+    """A file system of 64 MB at `folder`, in a namespace of its own, which needs no root.
+
+    Yields its path from outside, and a function that runs the command line inside.
+    """
     private = ["unshare", "--map-root-user", "--mount"]
     if not shutil.which("unshare") or subprocess.run([*private, "true"]).returncode:
         pytest.skip("this system gives no private mounts")
@@ -116,20 +120,21 @@ def small_disk(folder):
         wait_for(lambda: holder.poll() is not None or (disk / "ready").exists())
         if holder.poll() is not None:
             pytest.skip("this system gives no private mounts")
-        yield disk
+        enter = ["nsenter", "--target", holder.pid, "--user", "--mount", "--preserve-credentials"]
+        yield disk, partial(run, through=enter)
 
 
 @pytest.mark.parametrize("filling", ["stages", "release"])
 def test_a_full_disk_spoils_nothing(filling, built, tmp_path):
-    with small_disk(tmp_path / "disk") as disk:
+    with small_disk(tmp_path / "disk") as (disk, run_inside):
         out = shutil.copytree(built.out, disk / "out")
-        build = ["build", "--config", built.settings, "--out", out]
+        build = ["build", "--config", built.settings, "--out", tmp_path / "disk" / "out"]
         if filling == "stages":
             shutil.rmtree(out / "stages")
         half_a_release = sum(path.stat().st_size for path in (out / latest(out)).iterdir()) // 2
         (disk / "ballast").write_bytes(bytes(shutil.disk_usage(disk).free - half_a_release))
 
-        full = run(*build)
+        full = run_inside(*build)
 
         assert full.returncode == 2, full.stdout
         assert "No space left" in full.stdout
@@ -138,7 +143,7 @@ def test_a_full_disk_spoils_nothing(filling, built, tmp_path):
         assert hashes(out) == hashes(built.out)
 
         (disk / "ballast").unlink()
-        assert invoke(*build).exit_code == 0
+        assert run_inside(*build).returncode == 0
         assert latest(out) != latest(built.out)
         assert hashes(out) == hashes(built.out)
 

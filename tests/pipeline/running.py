@@ -36,11 +36,11 @@ def invoke(*arguments):
     return CliRunner().invoke(app, list(map(str, arguments)))
 
 
-def run(*arguments, offline=False, **variables):
+def run(*arguments, offline=False, through=(), **variables):
     """The command line, in a process of its own. Its `stdout` includes its errors."""
     command = [sys.executable, "-c", _OFFLINE] if offline else [TAXFUSE]
     return subprocess.run(
-        [*command, *map(str, arguments)],
+        list(map(str, [*through, *command, *arguments])),
         env=environment(**variables),
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
