@@ -15,7 +15,7 @@ Sign = Literal["positive", "negative"]
 def leg(values: ArrayLike, sign: Sign) -> Floats:
     """The amounts of one sign, with zero elsewhere."""
     amounts = np.asarray(values, float)
-    return np.maximum(amounts, 0) if sign == "positive" else np.minimum(amounts, 0)
+    return np.asarray(np.maximum(amounts, 0) if sign == "positive" else np.minimum(amounts, 0))
 
 
 def weighted_sum(values: ArrayLike, weights: ArrayLike) -> float:

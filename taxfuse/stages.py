@@ -3,9 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
 import pandas as pd
 
-from taxfuse.arrays import Ints
+from taxfuse.arrays import Flags, Ints
 
 FILING_STATUS = pd.CategoricalDtype(
     ["single", "joint", "separate", "head_of_household", "surviving_spouse"]
@@ -68,6 +69,12 @@ def scope_of(survey: Source, donor: Source) -> Scope:
     return survey.scope if donor.covers_nation else "partial"
 
 
+def unit_rows(units: pd.DataFrame, persons: pd.DataFrame) -> Ints:
+    """For each person, the position of their unit in `units`."""
+    ids = pd.Index(units["tax_unit_id"])
+    return np.asarray(ids.get_indexer(pd.Index(persons["tax_unit_id"])))
+
+
 @dataclass(frozen=True)
 class Population:
     """`survey_persons` and `puf_arrays`.
@@ -85,10 +92,7 @@ class Population:
     source: Source
 
     def unit_rows(self) -> Ints:
-        """For each person, the position of their unit in `units`."""
-        return pd.Index(self.units["tax_unit_id"]).get_indexer(
-            pd.Index(self.persons["tax_unit_id"])
-        )
+        return unit_rows(self.units, self.persons)
 
 
 @dataclass(frozen=True)
@@ -110,6 +114,11 @@ class Draws:
 
     units: pd.DataFrame
     notes: Notes
+
+
+def filer_clones(units: pd.DataFrame) -> Flags:
+    """The pooled units whose tax detail all comes from the donor."""
+    return np.asarray(units["is_filer"] & (units["channel"] == "puf"))
 
 
 @dataclass(frozen=True)
@@ -177,7 +186,7 @@ class Evidence:
         weights; `pool` and `calibrated` on both channels.
     wages: `percentile`, `survey`, `clone`.
     states: `state`, and `<file>_excess` (AGI above $1M a return) and `<file>_top_share` for `pool`
-        and `calibrated`, with `target_excess`.
+        and `calibrated`, with `target_excess` in years that SOI has published.
     """
 
     headline: pd.DataFrame

@@ -6,11 +6,11 @@ import pandas as pd
 from taxfuse.arrays import Flags, Floats
 from taxfuse.catalogue import Catalogue
 from taxfuse.soi.growth import PASS_THROUGH, PASS_THROUGH_PARTS
-from taxfuse.soi.series import series_names, series_values
+from taxfuse.soi.series import GAINS, series_names, series_values
 
 GAINS_AND_DISTRIBUTIONS = "capital_gains_and_distributions"
 SUMS = {
-    GAINS_AND_DISTRIBUTIONS: ("capital_gains", "capital_gain_distributions"),
+    GAINS_AND_DISTRIBUTIONS: GAINS,
     PASS_THROUGH: PASS_THROUGH_PARTS,
 }
 """Series of the state table that are sums of national ones."""

@@ -28,7 +28,8 @@ def taxable_social_security(units: pd.DataFrame, catalogue: Catalogue, year: int
 def schedule_d(units: pd.DataFrame, catalogue: Catalogue) -> Floats:
     """The net gain, or the part of a net loss that may be deducted."""
     separate = (units["filing_status"] == "separate").to_numpy()
-    return np.maximum(_part(units, catalogue, "schedule_d"), -CAPITAL_LOSS_LIMIT / (1 + separate))
+    net = _part(units, catalogue, "schedule_d")
+    return np.asarray(np.maximum(net, -CAPITAL_LOSS_LIMIT / (1 + separate)))
 
 
 def self_employment_tax_deduction(units: pd.DataFrame, year: int) -> Floats:

@@ -2,12 +2,11 @@
 
 import pandas as pd
 
-from taxfuse.evidence.income import bands, income_figures, states
+from taxfuse.evidence.income import bands, income_figures, published_bands, states
 from taxfuse.evidence.legs import item_legs
 from taxfuse.evidence.wages import wage_figures, wage_pairs, wage_percentiles
 from taxfuse.evidence.weighted import Weighted, filers
 from taxfuse.settings import Settings
-from taxfuse.soi import figures
 from taxfuse.stages import Calibration, Draws, Evidence, Frame, Pool
 
 
@@ -26,16 +25,13 @@ def evidence(
         "pool": filers(units, units["design_weight"]),
         "calibrated": filers(units, calibrated_weights.weight_of(units)),
     }
-    comparable = finalized_export.scope != "partial"
-    soi_year = (
-        settings.year if comparable and settings.year in figures()["year"].to_numpy() else None
-    )
+    soi = published_bands(settings, comparable=finalized_export.scope != "partial")
     pairs = wage_pairs(units, survey)
-    headline = [*income_figures(files, soi_year, settings), *wage_figures(pairs, files)]
+    headline = [*income_figures(files, soi, settings), *wage_figures(pairs, files)]
     columns = ["figure", "unit", "pool", "calibrated", "reference", "reference_source"]
     return Evidence(
         headline=pd.DataFrame(headline, columns=columns),
-        bands=bands(files, soi_year),
+        bands=bands(files, soi),
         legs=item_legs(files, clone_predictions.units, finalized_export, settings.catalogue()),
         wages=wage_percentiles(pairs, files["pool"].weights),
         states=states(files, calibrated_weights.targets),

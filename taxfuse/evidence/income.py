@@ -1,6 +1,7 @@
 """The distribution of AGI, nationally and by state."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,18 +11,27 @@ from taxfuse.evidence.weighted import Weighted
 from taxfuse.pool.legs import FEWEST_DONORS_SHOWN
 from taxfuse.pool.tail import MILLION, TOP_BAND_FLOOR, band_label, state_excess
 from taxfuse.settings import Settings
-from taxfuse.soi import by_band, figures
-from taxfuse.soi.series import series_values
+from taxfuse.soi.published import is_total
+from taxfuse.soi.series import GAINS, series_values
+from taxfuse.soi.tidy import figures_with
 
-GAINS = ("capital_gains", "capital_gain_distributions")
+
+def published_bands(settings: Settings, comparable: bool) -> pd.DataFrame:
+    """SOI's AGI and gains in each band, with null figures if it has none to compare with."""
+    rows = figures_with(map(Path, settings.soi)).query("state == 'US' and filing_status == 'all'")
+    rows = rows[~is_total(rows)]
+    agi = rows.query("series == 'agi' and table == '1.1'")
+    year = settings.year if settings.year in agi["year"].to_numpy() else agi["year"].max()
+    gains = rows[rows["series"].isin(GAINS)].query("table == '1.4' and sign == 'positive'")
+    by_floor = gains[gains["year"] == year].groupby("agi_low")["amount"].sum().rename("gains")
+    table = agi[agi["year"] == year].join(by_floor, on="agi_low").reset_index(drop=True)
+    if year != settings.year or not comparable:
+        table[["returns", "amount", "gains"]] = np.nan
+    return table
 
 
-def bands(files: dict[str, Weighted], soi_year: int | None) -> pd.DataFrame:
-    soi = by_band(soi_year or int(figures()["year"].max()), "agi").reset_index(drop=True)
-    table = soi[["agi_low", "agi_high"]].assign(
-        soi_returns=soi["returns"] if soi_year else np.nan,
-        soi_agi=soi["amount"] if soi_year else np.nan,
-    )
+def bands(files: dict[str, Weighted], soi: pd.DataFrame) -> pd.DataFrame:
+    table = soi[["agi_low", "agi_high"]].assign(soi_returns=soi["returns"], soi_agi=soi["amount"])
     table.insert(0, "band", list(map(band_label, soi["agi_low"], soi["agi_high"])))
     for name, (units, weights) in files.items():
         band = np.searchsorted(soi["agi_low"], units["agi"], side="right") - 1
@@ -50,7 +60,7 @@ def states(files: dict[str, Weighted], targets: pd.DataFrame) -> pd.DataFrame:
 
 
 def income_figures(
-    files: dict[str, Weighted], soi_year: int | None, settings: Settings
+    files: dict[str, Weighted], soi: pd.DataFrame, settings: Settings
 ) -> Iterator[tuple[object, ...]]:
     def measures(units: pd.DataFrame, weights: Floats) -> list[float]:
         agi = units["agi"].to_numpy()
@@ -70,22 +80,21 @@ def income_figures(
         "AGI of returns at $10M and up": "dollars",
         "Capital gains as a share of AGI at $10M and up": "share",
     }
-    references = _soi_measures(soi_year) if soi_year else [np.nan] * len(named)
+    references = _soi_measures(soi)
     values = zip(measures(*files["pool"]), measures(*files["calibrated"]), references, strict=True)
     for (figure, unit), row in zip(named.items(), values, strict=True):
-        yield figure, unit, *row, "SOI" if soi_year else ""
+        yield figure, unit, *row, "" if np.isnan(row[-1]) else "SOI"
 
 
-def _soi_measures(year: int) -> list[float]:
-    def from_floor(series: str, floor: float, column: str, sign: str) -> float:
-        rows = by_band(year, series)
-        return float(rows[column][(rows["agi_low"] >= floor) & (rows["sign"] == sign)].sum())
+def _soi_measures(soi: pd.DataFrame) -> list[float]:
+    def from_floor(column: str, floor: float = -np.inf) -> float:
+        return float(soi[column][soi["agi_low"] >= floor].sum(skipna=False))
 
-    top_agi = from_floor("agi", TOP_BAND_FLOOR, "amount", "net")
+    top_agi = from_floor("amount", TOP_BAND_FLOOR)
     return [
-        from_floor("agi", -np.inf, "returns", "net"),
-        from_floor("agi", -np.inf, "amount", "net"),
-        from_floor("agi", MILLION, "returns", "net"),
+        from_floor("returns"),
+        from_floor("amount"),
+        from_floor("returns", MILLION),
         top_agi,
-        sum(from_floor(series, TOP_BAND_FLOOR, "amount", "positive") for series in GAINS) / top_agi,
+        from_floor("gains", TOP_BAND_FLOOR) / top_agi,
     ]

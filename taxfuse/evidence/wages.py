@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from taxfuse.arrays import Floats, weighted_sum
+from taxfuse.catalogue.items import EARNINGS
 from taxfuse.evidence.weighted import Weighted
 from taxfuse.frames.predictors import has_earnings
 from taxfuse.frames.rank import rank_share
+from taxfuse.stages import filer_clones
 
 WAGES = "employment_income"
 PERCENTILES = (10, 25, 50, 75, 90, 95, 99, 99.9, 99.99)
@@ -16,7 +18,7 @@ PERCENTILES = (10, 25, 50, 75, 90, 95, 99, 99.9, 99.99)
 
 def wage_pairs(units: pd.DataFrame, survey: pd.DataFrame) -> pd.DataFrame:
     """Each filer's clone beside its source, indexed by the clone's row."""
-    clones = units.loc[units["is_filer"] & (units["channel"] == "puf")]
+    clones = units.loc[filer_clones(units), ["source_tax_unit_id", *EARNINGS]]
     source = survey.set_index("tax_unit_id")[[WAGES, "has_earnings"]].loc[
         clones["source_tax_unit_id"]
     ]

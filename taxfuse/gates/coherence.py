@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 
 from taxfuse.arrays import Flags
 from taxfuse.catalogue import Catalogue
@@ -14,7 +13,7 @@ from taxfuse.errors import name_some
 from taxfuse.gates.result import Finding, gate
 from taxfuse.pool.matches import imputed_rows
 from taxfuse.settings import Settings
-from taxfuse.stages import Frame, Pool
+from taxfuse.stages import Frame, Pool, unit_rows
 
 CENT = 0.01
 
@@ -61,16 +60,17 @@ def coherence(finalized_export: Pool, settings: Settings) -> Finding:
 
 def _faults(pool: Pool, catalogue: Catalogue, year: int) -> Iterator[tuple[str, str, Flags]]:
     units, persons = pool.tax_unit, pool.person
-    members = pd.Index(units["tax_unit_id"]).get_indexer(pd.Index(persons["tax_unit_id"]))
+    members = unit_rows(units, persons)
     children = (persons["age"] < WORKING_AGE).to_numpy()
     for item in catalogue.among(units.columns):
         amounts = units[item.name].to_numpy()
-        outside = within_limits(item, units, year) != amounts
-        yield (
-            item.name,
-            "outside its limits",
-            outside & imputed_rows(units, item, pool.survey.items),
-        )
+        if item.name in pool.donor.items:
+            drawn = imputed_rows(units, item, pool.survey.items)
+            yield (
+                item.name,
+                "outside its limits",
+                drawn & (within_limits(item, units, year) != amounts),
+            )
         if item.grain == "person":
             shares = persons[item.name].to_numpy()
             totals = np.bincount(members, shares, len(units))

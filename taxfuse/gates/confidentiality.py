@@ -11,7 +11,7 @@ from taxfuse.gates.result import Finding, gate
 from taxfuse.pool.matches import FEWEST_MATCHING_AMOUNTS, copied_rows
 from taxfuse.seeds import generator
 from taxfuse.settings import Settings
-from taxfuse.stages import Frame, Pool
+from taxfuse.stages import Frame, Pool, filer_clones
 
 COMPARED = 1_000
 FEWEST_HELD_OUT = 30
@@ -44,9 +44,7 @@ def donor_distance(finalized_export: Pool, donor_frame: Frame, settings: Setting
     units, donors = finalized_export.tax_unit, donor_frame.units
     items, rng = donor_frame.source.items, generator(settings.seed, "distance")
     held_out = donors["held_out"].to_numpy() & _is_detailed(donors, items)
-    clones = ((units["channel"] == "puf") & units["is_filer"]).to_numpy() & _is_detailed(
-        units, items
-    )
+    clones = filer_clones(units) & _is_detailed(units, items)
     if min(held_out.sum(), clones.sum()) < FEWEST_HELD_OUT:
         return Finding("Too few donors were held out to compare distances.", applies=False)
 

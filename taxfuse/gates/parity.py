@@ -5,89 +5,71 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from taxfuse.arrays import Floats, leg, weighted_sum
-from taxfuse.catalogue import Item
 from taxfuse.errors import name_some
-from taxfuse.gates.noise import Noise
+from taxfuse.gates.comparison import Comparison
 from taxfuse.gates.result import Finding, gate
-from taxfuse.pool.legs import FEWEST_DONORS_SHOWN, clone_weights
 from taxfuse.settings import Settings
-from taxfuse.stages import Frame, Pool
+from taxfuse.stages import Frame, Pool, filer_clones
 
-TOLERANCE = 0.25
-LARGE_LEG, LARGE_LEG_TOLERANCE = 10e9, 0.10
-SURE_DRAWS = 15
-"""With this many draws expected, getting none is not chance."""
+ON_CLONES, ON_THE_POOL = 0.10, 0.15
+"""Tolerances for legs above $10B."""
+LARGEST_PIN = 5
+"""Scaling a large leg by more than this does not repair a draw, but hides that it failed."""
 
 
 @gate("finalized_export")
 def parity(
     finalized_export: Pool, recipient_frame: Frame, donor_frame: Frame, settings: Settings
 ) -> Finding:
-    """Clones' legs and nonzero rates follow the donor's, and measured amounts are the survey's."""
-    units, donors, catalogue = finalized_export.tax_unit, donor_frame.units, settings.catalogue()
+    """Imputed legs and nonzero rates follow the donor's, and measured amounts are the survey's."""
+    pool, catalogue = finalized_export, settings.catalogue()
+    units, donors = pool.tax_unit, donor_frame.units
     damaged = [
         name for name in catalogue.names if name not in units or not np.isfinite(units[name]).all()
     ]
-    failures = dict.fromkeys(damaged, "the column is lost or has missing values")
-    failures |= _changed_from_the_survey(units, recipient_frame, damaged)
-
-    all_weights = clone_weights(units, donors)
-    clones = np.flatnonzero(all_weights)
-    weights = all_weights[clones]
-    noise = Noise(units[["size_class", "source_tax_unit_id"]].iloc[clones], weights, donors)
+    imputed = catalogue.among(set(pool.donor.items) - set(damaged))
     # Part of the country may differ from the whole by more than its sampling error.
-    large_leg = np.inf if finalized_export.scope == "partial" else LARGE_LEG
-    errors = {}
-    for item in catalogue.among(set(donor_frame.source.items) - set(damaged)):
-        drawn, given = units[item.name].to_numpy()[clones], donors[item.name].to_numpy()
-        faults = list(_shape_faults(item, drawn, given, weights, donors["weight"], noise))
-        for measure, values, donor_values in _measures(drawn, given):
-            total, wanted = (
-                weighted_sum(values, weights),
-                weighted_sum(donor_values, donors["weight"]),
-            )
-            is_large = measure != "nonzero rate" and abs(wanted) > large_leg
-            allowed = abs(wanted) * (LARGE_LEG_TOLERANCE if is_large else TOLERANCE)
-            shown = np.count_nonzero(donor_values) >= FEWEST_DONORS_SHOWN
-            if shown:
-                errors[f"{item.name}: {measure}"] = total / wanted - 1
-            if abs(total - wanted) > allowed and abs(total - wanted) > noise.allowance(
-                values, donor_values
-            ):
-                by = f" by {total / wanted - 1:+.0%}" if shown else ""
-                faults.append(f"its {measure} differs from the donor's{by}")
-        if faults:
-            failures[item.name] = "; ".join([*filter(None, [failures.get(item.name)]), *faults])
+    strict = pool.scope != "partial"
+    on_clones, on_both = (ON_CLONES, ON_THE_POOL) if strict else (None, None)
+    clones = Comparison(units, units["source_weight"] * filer_clones(units), donors, on_clones)
+    whole = Comparison(units, units["design_weight"] * units["is_filer"], donors, on_both)
 
-    sizes = pd.Series(errors, dtype=float).abs().sort_values(ascending=False)
+    faults = [(name, "the column is lost or has missing values") for name in damaged]
+    faults += _changed_from_the_survey(units, recipient_frame, damaged).items()
+    for item in imputed:
+        faults += ((item.name, f"on the clones, {fault}") for fault in clones.faults(item))
+        if item.signed and clones.has_flipped(item, allow_for_chance=not strict):
+            faults.append((item.name, "its net sign is the opposite of the donor's"))
+        if item.name not in pool.survey.items:
+            faults += ((item.name, f"on both channels, {fault}") for fault in whole.faults(item))
+    failures: dict[str, str] = {}
+    for subject, fault in (*faults, *_pinned_too_far(pool, clones)):
+        failures[subject] = f"{failures[subject]}; {fault}" if subject in failures else fault
+
+    sizes = pd.Series(clones.errors, dtype=float).abs().sort_values(ascending=False)
+    factors = pool.notes["pin_factors"].values()
+    figures: dict[str, float | int | str] = {
+        "median error": float(sizes.median()),
+        "largest pinning factor, or its inverse": max(
+            (max(f, 1 / f) for f in factors), default=1.0
+        ),
+        **{str(name): clones.errors[str(name)] for name in sizes.index[:5]},
+    }
     summary = (
-        f"{len(errors)} totals and rates differ from the donor's by a median {sizes.median():.1%}."
+        f"{len(sizes)} totals and rates differ from the donor's by a median {sizes.median():.1%}."
     )
-    worst = {str(name): errors[str(name)] for name in sizes.index[:5]}
-    return Finding(summary, failures, {"median error": float(sizes.median()), **worst})
+    return Finding(summary, failures, figures)
 
 
-def _measures(drawn: Floats, given: Floats) -> Iterator[tuple[str, Floats, Floats]]:
-    yield "positive total", leg(drawn, "positive"), leg(given, "positive")
-    yield "negative total", leg(drawn, "negative"), leg(given, "negative")
-    yield "nonzero rate", (drawn != 0).astype(float), (given != 0).astype(float)
-
-
-def _shape_faults(
-    item: Item,
-    drawn: Floats,
-    given: Floats,
-    weights: Floats,
-    donor_weights: pd.Series,
-    noise: Noise,
-) -> Iterator[str]:
-    if np.ptp(drawn) == 0 and np.ptp(given) > 0 and noise.expected_draws(given) >= SURE_DRAWS:
-        yield "it is constant on the clones"
-    if item.signed:
-        net, wanted = weighted_sum(drawn, weights), weighted_sum(given, donor_weights)
-        if net * wanted < 0 and abs(net - wanted) > noise.allowance(drawn, given):
-            yield "its net sign is the opposite of the donor's"
+def _pinned_too_far(pool: Pool, clones: Comparison) -> Iterator[tuple[str, str]]:
+    for leg, factor in pool.notes["pin_factors"].items():
+        name, _, sign = leg.partition(":")
+        if (
+            pool.scope == "national"
+            and (name, sign) in clones.large
+            and max(factor, 1 / factor) > LARGEST_PIN
+        ):
+            yield name, f"its {sign} leg had to be scaled by {factor:.3g}"
 
 
 def _changed_from_the_survey(

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -15,12 +16,13 @@ from taxfuse.seeds import next_seed
 
 CANDIDATES = 4
 
+Method = Literal["forest", "gated_qrf"]
+
 
 @dataclass
 class Chain:
     catalogue: Catalogue
     year: int
-    method: str
     balanced: bool
     rng: np.random.Generator
     refused: int = 0
@@ -29,21 +31,31 @@ class Chain:
     """Amounts clipped because every candidate broke one."""
 
     def draw(
-        self, donors: pd.DataFrame, recipients: pd.DataFrame, features: list[str], items: list[str]
+        self,
+        method: Method,
+        donors: pd.DataFrame,
+        recipients: pd.DataFrame,
+        features: list[str],
+        items: list[str],
     ) -> pd.DataFrame:
         """`items` for each recipient. Both tables hold `features`, `weight` and `filing_status`."""
         known, drawn = recipients, list[str]()
         for family in self.catalogue.families.values():
             if targets := [name for name in family if name in items]:
-                candidates = self._candidates(donors, known, [*features, *drawn], targets)
+                candidates = self._candidates(method, donors, known, [*features, *drawn], targets)
                 known = self._with_one_of(candidates, donors, known)
                 drawn += targets
         return known[drawn]
 
     def _candidates(
-        self, donors: pd.DataFrame, known: pd.DataFrame, features: list[str], targets: list[str]
+        self,
+        method: Method,
+        donors: pd.DataFrame,
+        known: pd.DataFrame,
+        features: list[str],
+        targets: list[str],
     ) -> list[pd.DataFrame]:
-        imputer = Imputer(method=self.method, families=[targets], random_state=next_seed(self.rng))
+        imputer = Imputer(method, families=[targets], random_state=next_seed(self.rng))
         imputer.fit(
             self._given(donors[known.columns], features, targets),
             donors[targets],
@@ -78,7 +90,7 @@ class Chain:
             for item in self.catalogue.among(targets)
             if set(item.at_most) & set(units.columns)
         }
-        if income := [item.name for item in self.catalogue.among(features) if item.is_income]:
+        if income := [item.name for item in self.catalogue.among(units.columns) if item.is_income]:
             sums["income so far"] = row_sum(units, income)
         return units[features].assign(**sums)
 

@@ -10,7 +10,7 @@ from taxfuse.catalogue import Catalogue
 from taxfuse.frames.donor import TOP_SHARE, return_size
 from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.rank import spread_share
-from taxfuse.pool.chain import Chain
+from taxfuse.pool.chain import Chain, Method
 from taxfuse.pool.copies import class_chances, pooled_units
 from taxfuse.seeds import generator
 from taxfuse.settings import Settings
@@ -32,7 +32,7 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
     amounts = _survey_amounts(source, rows, catalogue)
 
     balanced = settings.balance_draws and recipient_frame.source.covers_nation
-    chain = Chain(catalogue, settings.year, settings.method, balanced, rng)
+    chain = Chain(catalogue, settings.year, balanced, rng)
     for channel, size_class, members in _groups_of_filers(units):
         # Measured amounts are predictors only on the channel that does not impute them.
         given = measured if channel == "survey" else []
@@ -41,7 +41,13 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
         weights = units["design_weight" if channel == "survey" else "source_weight"]
         recipients = recipients.set_axis(members).assign(weight=weights)
         items = [name for name in imputed if name not in given]
-        drawn = chain.draw(donors[donors["size_class"] == size_class], recipients, features, items)
+        # The tail's classes are too small for a classifier and two forests an item.
+        method: Method = (
+            "gated_qrf" if settings.method == "gated_qrf" and not size_class else "forest"
+        )
+        drawn = chain.draw(
+            method, donors[donors["size_class"] == size_class], recipients, features, items
+        )
         for name in items:
             amounts[name][members] = drawn[name]
 

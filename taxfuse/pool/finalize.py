@@ -10,8 +10,7 @@ from taxfuse.catalogue.rules import benefits_that_no_longer_fit, enforce
 from taxfuse.pool.legs import pin
 from taxfuse.pool.matches import copied_rows, telling_amounts
 from taxfuse.pool.persons import pooled_persons
-from taxfuse.pool.perturb import perturb
-from taxfuse.seeds import generator
+from taxfuse.pool.perturb import Perturber
 from taxfuse.settings import Settings
 from taxfuse.stages import Draws, Frame, Notes, Pool, Population, Source
 
@@ -53,8 +52,8 @@ def finalized_export(
 
 def _settle_amounts(units: pd.DataFrame, donor: Frame, survey: Source, settings: Settings) -> Notes:
     """Perturb and pin in place, again for any record that still matches a donor by chance."""
-    year, rng = settings.year, generator(settings.seed, "perturb")
-    items = settings.catalogue().among(donor.source.items)
+    year, items = settings.year, settings.catalogue().among(donor.source.items)
+    perturber = Perturber(donor.units, items, year)
     limited = [item for item in items if item.is_limited]
     pinned = settings.pin_legs and survey.covers_nation
     factors, repaired, copies = dict[str, float](), Counter[str](), list[int]()
@@ -62,9 +61,7 @@ def _settle_amounts(units: pd.DataFrame, donor: Frame, survey: Source, settings:
     unsafe = np.ones(len(units), bool)
     while unsafe.any() and len(copies) < MOST_PASSES:
         for item in items:
-            perturb(
-                units, item, unsafe & telling_amounts(units, item, survey.items, year), year, rng
-            )
+            perturber.move(units, item, unsafe & telling_amounts(units, item, survey.items, year))
         if pinned:
             again = pin(units, donor.units, items)
             factors = {name: factor * factors.get(name, 1) for name, factor in again.items()}

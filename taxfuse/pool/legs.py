@@ -5,6 +5,7 @@ import pandas as pd
 
 from taxfuse.arrays import Floats, Sign, leg, weighted_sum
 from taxfuse.catalogue import Item
+from taxfuse.stages import filer_clones
 
 FEWEST_DONORS_SHOWN = 10
 """A figure that rests on fewer donors could give one away."""
@@ -12,9 +13,7 @@ FEWEST_DONORS_SHOWN = 10
 
 def clone_weights(units: pd.DataFrame, donors: pd.DataFrame) -> Floats:
     """Source weights of filers on the PUF channel, scaled to the donor's total; 0 elsewhere."""
-    weights = (
-        units["source_weight"] * (units["is_filer"] & (units["channel"] == "puf"))
-    ).to_numpy()
+    weights = units["source_weight"].to_numpy() * filer_clones(units)
     return np.asarray(weights * donors["weight"].sum() / weights.sum())
 
 
@@ -29,7 +28,7 @@ def can_be_shown(donor_amounts: pd.Series, sign: Sign) -> bool:
 def pin(units: pd.DataFrame, donors: pd.DataFrame, items: list[Item]) -> dict[str, float]:
     """Scale each leg of the signed items to the donor's, on filers' clones. Returns the factors."""
     weights = clone_weights(units, donors)
-    clones = (units["is_filer"] & (units["channel"] == "puf")).to_numpy()
+    clones = filer_clones(units)
     factors = {}
     for item in (item for item in items if item.signed):
         amounts = units[item.name].to_numpy(copy=True)

@@ -5,14 +5,14 @@ import pandas as pd
 
 from taxfuse.arrays import Flags, Floats, Ints, expand
 from taxfuse.catalogue import Item
+from taxfuse.stages import filer_clones
 
 FEWEST_MATCHING_AMOUNTS = 3
 
 
 def imputed_rows(units: pd.DataFrame, item: Item, measured: list[str]) -> Flags:
     """Where an item was drawn: on filers' clones, and on the filers too if it is not measured."""
-    filers = units["is_filer"].to_numpy()
-    return filers & (units["channel"] == "puf").to_numpy() if item.name in measured else filers
+    return filer_clones(units) if item.name in measured else units["is_filer"].to_numpy()
 
 
 def telling_amounts(units: pd.DataFrame, item: Item, measured: list[str], year: int) -> Flags:

@@ -1,5 +1,7 @@
 """Noise on drawn amounts, so that no record carries a donor's exact figures."""
 
+import hashlib
+
 import numpy as np
 import pandas as pd
 
@@ -12,13 +14,29 @@ LEAST_MOVE, GREATEST_MOVE = 0.01, 0.06
 LEAST_DOLLARS = 0.51
 
 
-def perturb(
-    units: pd.DataFrame, item: Item, chosen: Flags, year: int, rng: np.random.Generator
-) -> None:
-    """Move the chosen amounts up or down with equal chance, within their sign and limits."""
-    amounts = units[item.name].to_numpy(copy=True)
-    size = np.abs(amounts[chosen])
-    move = np.maximum(size * rng.uniform(LEAST_MOVE, GREATEST_MOVE, len(size)), LEAST_DOLLARS)
-    room = np.clip(ceiling(item, units, year)[chosen] - size, 0, 0.75 * size)
-    amounts[chosen] += np.minimum(move, room) * rng.choice([-1, 1], len(size))
-    units[item.name] = amounts
+class Perturber:
+    """Noise that nobody can take off again without holding the donor.
+
+    It is seeded by the donor's amounts, never by the seed that a release publishes. Each donor
+    amount always moves alike, so averaging its copies, replicates or rebuilds does not recover it.
+    """
+
+    def __init__(self, donors: pd.DataFrame, items: list[Item], year: int) -> None:
+        self._amounts = {item.name: np.unique(donors[item.name].to_numpy(float)) for item in items}
+        secret = hashlib.sha256(b"".join(map(np.ndarray.tobytes, self._amounts.values())))
+        self._rng = np.random.default_rng(int.from_bytes(secret.digest()))
+        self._year = year
+
+    def move(self, units: pd.DataFrame, item: Item, chosen: Flags) -> None:
+        """Move the chosen amounts up or down with equal chance, within their sign and limits."""
+        known = self._amounts[item.name]
+        shares = self._rng.uniform(LEAST_MOVE, GREATEST_MOVE, len(known))
+        directions = self._rng.choice([-1, 1], len(known))
+
+        amounts = units[item.name].to_numpy(copy=True)
+        place = np.searchsorted(known, amounts[chosen]).clip(max=len(known) - 1)
+        size = np.abs(amounts[chosen])
+        room = np.clip(ceiling(item, units, self._year)[chosen] - size, 0, 0.75 * size)
+        step = np.minimum(np.maximum(size * shares[place], LEAST_DOLLARS), room)
+        amounts[chosen] += step * directions[place]
+        units[item.name] = amounts

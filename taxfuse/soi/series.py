@@ -6,6 +6,8 @@ from taxfuse.arrays import Floats, row_sum
 from taxfuse.catalogue import Catalogue
 from taxfuse.catalogue.agi import agi, schedule_d, taxable_social_security
 
+GAINS = ("capital_gains", "capital_gain_distributions")
+
 
 def series_names(catalogue: Catalogue) -> list[str]:
     """The series that a table of items can be compared with."""

@@ -131,6 +131,19 @@ def test_pool_gates(trial, name, change, subject, cause):
     assert cause in GATES[name].run(with_units(trial, change)).failures[subject]
 
 
+def test_a_half_empty_column_fails(trial):
+    emptied = setting("home_mortgage_interest", 0.0, lambda units: units["channel"] == "survey")
+    failures = GATES["parity"].run(with_units(trial, emptied)).failures
+    assert "on both channels, its positive total" in failures["home_mortgage_interest"]
+
+
+def test_a_draw_that_only_pinning_saved_fails(trial):
+    pool = trial["finalized_export"]
+    notes = pool.notes | {"pin_factors": {"farm_operations_income:negative": 700.0}}
+    planted = with_units(trial, len, notes=notes, survey=replace(pool.survey, scope="national"))
+    assert "scaled by 700" in GATES["parity"].run(planted).failures["farm_operations_income"]
+
+
 def test_earnings_given_to_a_child_fail(trial):
     person = trial["finalized_export"].person
     earner = person[WAGES].idxmax()

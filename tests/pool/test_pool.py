@@ -9,13 +9,14 @@ from hypothesis import strategies as st
 from benchmarks.inputs import pooled
 from benchmarks.pool import design_evidence
 from taxfuse.catalogue import CATALOGUE
+from taxfuse.pool.finalize import finalized_export
 from taxfuse.pool.matches import copied_rows
 from taxfuse.pool.persons import pooled_persons
-from taxfuse.pool.perturb import perturb
+from taxfuse.pool.perturb import Perturber
 from taxfuse.settings import Settings
 from taxfuse.sources.donor import load_donor
 from taxfuse.sources.survey import load_survey
-from taxfuse.stages import Population, Source
+from taxfuse.stages import Population, Source, filer_clones
 
 TINY = Settings(sample=0.004, synthetic_returns=3_000)
 
@@ -102,8 +103,10 @@ def test_perturbing_keeps_signs_limits_and_totals_and_moves_every_dollar_figure(
     loans = np.round(rng.uniform(1, 2_499, 4_000))
     units = pd.DataFrame({"long_term_capital_gains": gains, "student_loan_interest": loans})
     units["filing_status"] = "single"
-    for name in units.columns[:2]:
-        perturb(units, CATALOGUE[name], np.ones(4_000, bool), 2023, rng)
+    items = CATALOGUE.among(units.columns)
+    perturber = Perturber(units, items, 2023)
+    for item in items:
+        perturber.move(units, item, np.ones(4_000, bool))
     moved = units["long_term_capital_gains"].to_numpy()
     assert (np.sign(moved) == np.sign(gains)).all()
     assert (np.round(moved) != gains).all()
@@ -123,6 +126,25 @@ def test_the_search_for_copies_agrees_with_comparing_every_pair(seed):
     )
     found = copied_rows(units.assign(is_filer=True, channel="puf"), returns, items, [], 2023)
     assert found.tolist() == expected.tolist()
+
+
+def test_the_noise_is_the_donors_secret_and_cannot_be_averaged_away(trial):
+    name, draws, donor = "taxable_pension_income", trial["clone_predictions"], trial["donor_frame"]
+    drawn = filer_clones(draws.units) & (draws.units[name] > 100)
+
+    def moves(donor_frame, seed):
+        settings = trial["settings"].model_copy(update={"seed": seed})
+        pool = finalized_export(trial["survey_persons"], donor_frame, draws, settings)
+        return (pool.tax_unit[name] / draws.units[name] - 1)[drawn]
+
+    mine = moves(donor, 0)
+    averaged = (mine + moves(donor, 1)).groupby(draws.units[name]).mean() / 2
+    assert averaged.abs().between(0.0099, 0.0601).mean() > 0.999
+
+    # Everything that a release publishes is the same, and one other donor amount is $1 more.
+    gifts = donor.units["charitable_cash_donations"]
+    guess = donor.units.assign(charitable_cash_donations=gifts + (gifts == gifts.max()))
+    assert abs(mine.corr(moves(replace(donor, units=guess), 0))) < 0.2
 
 
 def test_totals_are_shared_by_the_survey_and_children_earn_nothing():
