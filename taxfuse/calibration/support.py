@@ -6,7 +6,7 @@ import pandas as pd
 from taxfuse.arrays import Ints
 from taxfuse.calibration.records import Records
 from taxfuse.calibration.table import ADDED, COLUMNS, KEY, SERIES_KEY, left_out, merge_bands
-from taxfuse.catalogue import Catalogue
+from taxfuse.catalogue import CATALOGUE, Catalogue
 from taxfuse.soi.growth import PASS_THROUGH, PASS_THROUGH_PARTS
 from taxfuse.soi.states import NATION
 from taxfuse.stages import Pool
@@ -21,8 +21,7 @@ def applicable(
     """The targets that the pool's sources can speak to, and a list of the others."""
     donor = pool.donor
     folded = {series for name in donor.folded for series in catalogue[name].soi}
-    recorded = {*donor.items, *donor.folded}
-    lacking = {series for item in catalogue if item.name not in recorded for series in item.soi}
+    lacking = _lacking_series({*donor.items, *donor.folded}, catalogue)
     parts = targets["variable"].isin(PASS_THROUGH_PARTS) & (PASS_THROUGH in folded)
     rules = {
         "merged: the donor has only the sum of partnerships and S corporations": parts,
@@ -58,6 +57,17 @@ def supported(
         left_out(cells[~enough], f"dropped: it has {thin}"),
     ]
     return pd.concat([merged, added[COLUMNS]], ignore_index=True), pd.concat(listed)
+
+
+def _lacking_series(recorded: set[str], catalogue: Catalogue) -> set[str]:
+    """The series that miss a part. The shipped items make up theirs without any added item."""
+    supplied = {series for item in catalogue.among(recorded) for series in item.soi}
+    return {
+        series
+        for item in catalogue
+        for series in item.soi
+        if item.name not in recorded and (item.name in CATALOGUE or series not in supplied)
+    }
 
 
 def _pass_through(parts: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,8 @@
 
 import json
 
-from taxfuse.catalogue import Catalogue
+from taxfuse.catalogue import CATALOGUE, Catalogue
+from taxfuse.catalogue.items import BUSINESS
 from taxfuse.errors import InputError
 from taxfuse.law import taxcalc_file
 
@@ -11,7 +12,10 @@ SPLIT_BY_FILER = ("e00200", "e00900", "e02100", "k1bx14")
 
 
 def taxcalc_columns(catalogue: Catalogue) -> dict[str, list[str]]:
-    """Item names by column. Tax-Calculator ignores an unknown column, so one is refused here."""
+    """Item names by column. A catalogue that either export cannot take is refused.
+
+    Tax-Calculator would ignore an unknown column in silence.
+    """
     known = _taxcalc_amounts()
     columns: dict[str, list[str]] = {}
     for item in catalogue:
@@ -19,6 +23,7 @@ def taxcalc_columns(catalogue: Catalogue) -> dict[str, list[str]]:
             if column not in known:
                 raise InputError(f"Item {item.name}: Tax-Calculator reads no amount {column!r}.")
             columns.setdefault(column, []).append(item.name)
+    _check_amendments(catalogue, columns)
     return columns
 
 
@@ -34,6 +39,22 @@ def policyengine_columns(catalogue: Catalogue, entity: str) -> dict[str, list[st
         for variable, names in columns.items()
         if entity == ("tax_unit" if variable in of_units else "person")
     }
+
+
+def _check_amendments(catalogue: Catalogue, columns: dict[str, list[str]]) -> None:
+    """The exports split some columns by filer, and build their assumptions on some items."""
+    for column in (*SPLIT_BY_FILER, "g20500"):
+        if column not in columns:
+            shipped = next(item.name for item in CATALOGUE if column in item.taxcalc)
+            raise InputError(f"Item {shipped}: taxcalc must keep {column!r} for the export.")
+    for name in (*BUSINESS, "casualty_loss"):
+        if catalogue[name].grain != "person":
+            raise InputError(f"Item {name}: grain must stay 'person' for the export.")
+    if "casualty_loss" not in policyengine_columns(catalogue, "person"):
+        raise InputError(
+            "Item casualty_loss: policyengine must stay 'casualty_loss' for the export, "
+            "and no item of a tax unit's grain may add to it."
+        )
 
 
 def _taxcalc_amounts() -> set[str]:

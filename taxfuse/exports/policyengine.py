@@ -14,7 +14,9 @@ from taxfuse.catalogue import Catalogue
 from taxfuse.catalogue.items import BUSINESS
 from taxfuse.exports.assumptions import STUDENT_AGES, business_w2_wages, casualty_floor
 from taxfuse.exports.columns import policyengine_columns
-from taxfuse.exports.rows import pieces, roles, unit_rows
+from taxfuse.exports.rows import pieces, roles
+from taxfuse.sources.roles import ROLE_FLAGS
+from taxfuse.stages import unit_rows
 
 POLICYENGINE_FILE = "policyengine.h5"
 # With several threads, Blosc stores its blocks in the order in which they finish.
@@ -57,7 +59,7 @@ def _create_without_times(path: Path, groups: Iterable[str]) -> None:
 def _members(tax_unit: pd.DataFrame, person: pd.DataFrame) -> pd.DataFrame:
     """Each person's groups, and the facts from which the engine works out the filing status."""
     rows = unit_rows(tax_unit, person)
-    head, spouse, dependent = roles(person)
+    head, _, dependent = flags = roles(person)
     status = tax_unit["filing_status"]
     couple_or_dependent = np.where(dependent, len(tax_unit) + np.arange(len(person)), rows)
     whole_numbers = {
@@ -71,9 +73,7 @@ def _members(tax_unit: pd.DataFrame, person: pd.DataFrame) -> pd.DataFrame:
     }
     members = {name: np.asarray(values, np.int32) for name, values in whole_numbers.items()} | {
         # Without the roles, the engine marries a single parent to an adult dependent.
-        "is_tax_unit_head": head,
-        "is_tax_unit_spouse": spouse,
-        "is_tax_unit_dependent": dependent,
+        **dict(zip(ROLE_FLAGS.values(), flags, strict=True)),
         "is_separated": head & (status == "separate").to_numpy()[rows],
         "is_surviving_spouse": head & (status == "surviving_spouse").to_numpy()[rows],
         "claimed_as_dependent_on_another_return": head & tax_unit["is_claimed"].to_numpy()[rows],

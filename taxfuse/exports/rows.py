@@ -1,20 +1,13 @@
-"""Links between the release's tables, and the pieces in which they are written."""
+"""Persons' roles, and the pieces in which the release's tables are written."""
 
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from taxfuse.arrays import Flags, Ints
+from taxfuse.arrays import Flags
 from taxfuse.stages import ROLE
 
 ROWS_AT_A_TIME = 32_768
-
-
-def unit_rows(tax_unit: pd.DataFrame, person: pd.DataFrame) -> Ints:
-    """The position in `tax_unit` of each person's unit."""
-    units = pd.Index(tax_unit["tax_unit_id"])
-    return np.asarray(units.get_indexer(pd.Index(person["tax_unit_id"])))
 
 
 def roles(person: pd.DataFrame) -> list[Flags]:

@@ -14,7 +14,9 @@ from taxfuse.arrays import Floats, Ints, row_sum
 from taxfuse.catalogue import Catalogue
 from taxfuse.exports.assumptions import STUDENT_AGES, business_w2_wages, casualty_floor
 from taxfuse.exports.columns import SPLIT_BY_FILER, taxcalc_columns
-from taxfuse.exports.rows import pieces, roles, unit_rows
+from taxfuse.exports.rows import pieces, roles
+from taxfuse.sources.roles import claims
+from taxfuse.stages import unit_rows
 
 TAXCALC_FILE = "taxcalc.csv.gz"
 MARS = {"single": 1, "joint": 2, "separate": 3, "head_of_household": 4, "surviving_spouse": 5}
@@ -59,14 +61,26 @@ def _members(
 ) -> pd.DataFrame:
     """What each unit takes from its persons: ages, the counts behind credits, spouses' earnings."""
     rows, age = unit_rows(tax_unit, person), person["age"].to_numpy()
-    head, spouse, dependent = roles(person)
+    head, spouse, _ = roles(person)
 
     def total(values: NDArray[Any]) -> Floats:
         return np.asarray(np.bincount(rows, values, len(tax_unit)), float)
 
+    ages = {"age_head": total(age * head), "age_spouse": total(age * spouse)}
+    whole = ages | _counts(person, rows, len(tax_unit))
+    members: Columns = {name: values.astype(np.int16) for name, values in whole.items()}
+    for name in SPLIT_BY_FILER:
+        members[f"{name}s"] = total(row_sum(person, columns[name]) * spouse).round(2)
+    return pd.DataFrame(members, copy=False)
+
+
+def _counts(person: pd.DataFrame, rows: Ints, units: int) -> Columns:
+    """Everyone counts on one return. For a dependent who files, that is the claimant's."""
+    claimed, claimants = claims(person, "source_person_id", "household_id")
+    age, dependent = person["age"].to_numpy(), (person["role"] == "dependent").to_numpy(copy=True)
+    counted_on = rows.copy()
+    counted_on[claimed], dependent[claimed] = rows[claimants], True
     counted = {
-        "age_head": age * head,
-        "age_spouse": age * spouse,
         "XTOT": np.ones(len(person), bool),
         "nu18": age < 18,
         "n1820": (age >= 18) & (age < 21),
@@ -78,11 +92,8 @@ def _members(
         "nu13": dependent & (age < 13),
         "elderly_dependents": dependent & (age >= 65),
     }
-    members: Columns = {name: total(values).astype(np.int16) for name, values in counted.items()}
-    members["EIC"] = np.minimum(members["EIC"], MOST_EITC_CHILDREN)
-    for name in SPLIT_BY_FILER:
-        members[f"{name}s"] = total(row_sum(person, columns[name]) * spouse).round(2)
-    return pd.DataFrame(members, copy=False)
+    counts = {name: np.bincount(counted_on[who], minlength=units) for name, who in counted.items()}
+    return counts | {"EIC": np.minimum(counts["EIC"], MOST_EITC_CHILDREN)}
 
 
 def _amounts(units: pd.DataFrame, members: Columns, columns: dict[str, list[str]]) -> Columns:

@@ -9,7 +9,7 @@ from taxfuse.catalogue.agi import LEAST_TAXED_EARNINGS, NET_EARNINGS_SHARE, taxa
 from taxfuse.catalogue.items import SELF_EMPLOYMENT, WORKING_AGE
 from taxfuse.law import policy
 from taxfuse.sources.aging import returns_filed
-from taxfuse.stages import FILING_STATUS, Source
+from taxfuse.stages import FILING_STATUS, Population
 
 FILER_GROUP = pd.CategoricalDtype(["required", "wages_or_credit", "voluntary", "non_filer"])
 
@@ -28,13 +28,22 @@ _PENSION_AND_INVESTMENT_SERIES = {
 }
 
 
-def filer_groups(units: pd.DataFrame, source: Source, catalogue: Catalogue) -> pd.Categorical:
-    """Those who must file, those with wages or a credit due, then volunteers up to SOI's count."""
+def expected_returns(survey: Population, soi: pd.DataFrame) -> float:
+    """SOI's count of returns or, for a part of the nation, what as many persons would file."""
+    if survey.source.covers_nation:
+        return returns_filed(survey.source.year, soi)
+    return RETURNS_PER_PERSON * float(survey.units["weight"].to_numpy()[survey.unit_rows()].sum())
+
+
+def filer_groups(
+    units: pd.DataFrame, returns: float, catalogue: Catalogue, year: int
+) -> pd.Categorical:
+    """Those who must file, those with wages or a credit due, then volunteers up to `returns`."""
     # The ASEC asks no income of anyone younger.
     asked = (units[["head_age", "spouse_age"]].max(axis=1) >= WORKING_AGE).to_numpy()
-    required = asked & _must_file(units, catalogue, source.year)
+    required = asked & _must_file(units, catalogue, year)
     refunded = asked & ((row_sum(units, ["employment_income"]) > 0) | _is_due_a_credit(units))
-    voluntary = _volunteers(units, required | refunded, asked, source, catalogue)
+    voluntary = _volunteers(units, required | refunded, asked, returns, catalogue)
     codes = np.select([required, refunded, voluntary], [0, 1, 2], 3)
     return pd.Categorical.from_codes(codes, dtype=FILER_GROUP)
 
@@ -67,13 +76,9 @@ def _is_due_a_credit(units: pd.DataFrame) -> Flags:
 
 
 def _volunteers(
-    units: pd.DataFrame, filing: Flags, asked: Flags, source: Source, catalogue: Catalogue
+    units: pd.DataFrame, filing: Flags, asked: Flags, returns: float, catalogue: Catalogue
 ) -> Flags:
     weights = units["weight"].to_numpy()
-    if source.scope == "partial":
-        returns = RETURNS_PER_PERSON * weighted_sum(units["unit_size"], weights)
-    else:
-        returns = returns_filed(source.year)
     income = row_sum(
         units, [item.name for item in catalogue if _PENSION_AND_INVESTMENT_SERIES & set(item.soi)]
     )

@@ -9,12 +9,19 @@ from taxfuse.catalogue.items import EARNINGS
 from taxfuse.errors import InputError, name_some
 from taxfuse.frames.rank import rank_share
 from taxfuse.settings import Settings
+from taxfuse.sources.roles import claims
 from taxfuse.stages import PREDICTORS, RANK, Frame, Population
 
 
 def with_demographics(population: Population) -> pd.DataFrame:
-    """The source's units, with the predictors that describe their members."""
+    """The source's units, with the predictors that describe their members.
+
+    As on the donor's returns, a dependent who files is a unit of one and also counts for their
+    claimant.
+    """
     persons, rows = population.persons, population.unit_rows()
+    _, claimants = claims(persons, "person_id")
+    filing_apart = np.bincount(rows[claimants], minlength=len(population.units)).astype(np.float32)
 
     def total(values: pd.Series | int, *roles: str) -> Floats:
         counted = (persons["role"].isin(roles) * values).to_numpy(float)
@@ -22,10 +29,10 @@ def with_demographics(population: Population) -> pd.DataFrame:
 
     units = population.units.reset_index(drop=True).assign(
         filing_status_code=lambda table: table["filing_status"].cat.codes + 1,
-        unit_size=total(1, "head", "spouse", "dependent"),
+        unit_size=total(1, "head", "spouse", "dependent") + filing_apart,
         head_age=total(persons["age"], "head"),
         spouse_age=total(persons["age"], "spouse"),
-        dependent_count=total(1, "dependent"),
+        dependent_count=total(1, "dependent") + filing_apart,
     )
     if population.source.records_sex:
         units["head_is_female"] = total(persons["is_female"].astype(int), "head")
@@ -65,7 +72,14 @@ def available_predictors(units: pd.DataFrame, settings: Settings) -> list[str]:
 
 def shared_predictors(recipients: Frame, donors: Frame) -> list[str]:
     """A predictor that one side lacks is dropped on both, never filled."""
-    return [name for name in recipients.predictors if name in donors.predictors]
+    shared = [name for name in recipients.predictors if name in donors.predictors]
+    if not shared:
+        raise InputError(
+            f"{recipients.source.name} and {donors.source.name} share none of the chosen "
+            f"predictors ({name_some([*recipients.predictors, *donors.predictors])}). "
+            "Add one that both record to the setting predictors."
+        )
+    return shared
 
 
 def refuse_imputed(predictors: list[str], catalogue: Catalogue) -> None:

@@ -1,14 +1,17 @@
 """`recipient_frame`: the survey's tax units, with its likely filers ranked."""
 
+from pathlib import Path
+
 from taxfuse.catalogue.agi import agi
 from taxfuse.errors import InputError
-from taxfuse.frames.filers import filer_groups
+from taxfuse.frames.filers import expected_returns, filer_groups
 from taxfuse.frames.predictors import (
     available_predictors,
     with_demographics,
     with_income_predictors,
 )
 from taxfuse.settings import Settings
+from taxfuse.soi.tidy import figures_with
 from taxfuse.stages import Frame, Population
 
 
@@ -17,7 +20,8 @@ def recipient_frame(survey_persons: Population, settings: Settings) -> Frame:
     units = with_demographics(survey_persons)
     units = units.sort_values(["household_id", "tax_unit_id"], ignore_index=True)
     units["agi"] = agi(units, catalogue, source.year)
-    units["filer_group"] = filer_groups(units, source, catalogue)
+    returns = expected_returns(survey_persons, figures_with(map(Path, settings.soi)))
+    units["filer_group"] = filer_groups(units, returns, catalogue, source.year)
     units["is_filer"] = units["filer_group"] != "non_filer"
     if not units["weight"][units["is_filer"]].any():
         raise InputError(f"{source.name} has no likely filers. Use more of the survey.")

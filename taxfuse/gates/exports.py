@@ -22,10 +22,9 @@ from taxfuse.exports.rows import ROWS_AT_A_TIME, roles
 from taxfuse.exports.taxcalc import MARS
 from taxfuse.gates.result import Finding, gate
 from taxfuse.settings import Settings
-from taxfuse.stages import ROLE
+from taxfuse.sources.roles import ROLE_FLAGS
 
 TOLERANCE = 1e-9
-ROLE_FLAGS = [f"is_tax_unit_{role}" for role in ROLE.categories]
 
 
 class Legs:
@@ -98,7 +97,9 @@ def _table_legs(folder: Path, catalogue: Catalogue) -> dict[str, Legs]:
         taxcalc.add(spouses | {"age_spouse": age}, weights * spouse)
         taxcalc.add({"XTOT": np.ones(len(age)), "age_head": age * head}, weights)
         policyengine.add(_sums(persons, policyengine_columns(catalogue, "person")), weights)
-        policyengine.add({"age": age, **dict(zip(ROLE_FLAGS, flags, strict=True))}, weights)
+        policyengine.add(
+            {"age": age, **dict(zip(ROLE_FLAGS.values(), flags, strict=True))}, weights
+        )
     return {TAXCALC_FILE: taxcalc, POLICYENGINE_FILE: policyengine}
 
 

@@ -52,7 +52,7 @@ def age(
     }
     units, persons = population.units.copy(deep=False), population.persons.copy(deep=False)
     units["weight"] *= weight_factor
-    unit_of_person = pd.Index(units["tax_unit_id"]).get_indexer(pd.Index(persons["tax_unit_id"]))
+    unit_of_person = population.unit_rows()
     for item in items:
         table = persons if item.name in persons else units
         table[item.name] = _grown(table[item.name], factors[item.name], item.cap, source.year, year)
@@ -86,9 +86,9 @@ def check_year(
         raise InputError(f"{problem} No other year fits either: check its units and weights.")
 
 
-def returns_filed(year: int) -> float:
+def returns_filed(year: int, soi: pd.DataFrame | None = None) -> float:
     """SOI's count of returns, projected for the years that it has not published."""
-    return level(Growth(figures()).returns(), year)
+    return level(Growth(figures() if soi is None else soi).returns(), year)
 
 
 def _index(

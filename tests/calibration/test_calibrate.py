@@ -6,6 +6,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from taxfuse.calibration import calibrate, solver
+from taxfuse.calibration.support import applicable
 from taxfuse.calibration.table import KEY
 from taxfuse.catalogue import CATALOGUE
 from taxfuse.errors import InputError
@@ -124,6 +125,15 @@ def test_a_series_that_the_donor_lacks_is_left_out(pool, targets):
 
     assert "farm" not in set(calibration.targets["variable"])
     assert reasons(calibration, "farm") == {"not applicable: the donor lacks it"}
+
+
+def test_an_added_item_that_the_donor_lacks_leaves_its_series_in(pool, targets):
+    catalogue = CATALOGUE.amended({"tips": {"meaning": "Tips", "soi": ["wages"]}})
+
+    kept, omitted = applicable(targets.table, pool, catalogue)
+
+    assert (kept["variable"] == "wages").sum() == 8
+    assert omitted.empty
 
 
 def test_a_donor_with_s_corporations_inside_partnerships_meets_their_sum(pool, with_rows):

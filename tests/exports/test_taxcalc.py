@@ -4,6 +4,8 @@ import pytest
 from taxfuse.catalogue import CATALOGUE
 from taxfuse.errors import InputError
 from taxfuse.exports import TAXCALC_FILE, taxcalc_columns, write_taxcalc
+from taxfuse.gates.exports import export_parity
+from taxfuse.settings import Settings
 from tests.exports import interpreted
 from tests.exports.families import YEAR, member, stage, tables, unit
 from tests.exports.known import AGI, KNOWN, STATUS, UNITS
@@ -87,3 +89,49 @@ def test_a_column_that_is_not_an_amount_to_add_to_is_refused(column):
     catalogue = CATALOGUE.amended({"tips": {"meaning": "Tips", "taxcalc": [column]}})
     with pytest.raises(InputError, match=f"tips.*{column}"):
         taxcalc_columns(catalogue)
+
+
+@pytest.mark.parametrize(
+    ("name", "change"),
+    [
+        ("casualty_loss", {"taxcalc": []}),
+        ("casualty_loss", {"policyengine": "theft_loss"}),
+        ("casualty_loss", {"grain": "tax_unit"}),
+        ("employment_income", {"taxcalc": []}),
+        ("partnership_self_employment_net_earnings", {"taxcalc": []}),
+        ("s_corp_income", {"grain": "tax_unit"}),
+    ],
+)
+def test_an_amendment_that_the_exports_cannot_take_is_refused(name, change):
+    with pytest.raises(InputError, match=f"Item {name}: {next(iter(change))} must"):
+        taxcalc_columns(CATALOGUE.amended({name: change}))
+
+
+@pytest.mark.filterwarnings("ignore:serializing objects with pickle")
+def test_a_dependent_who_files_earns_credits_on_the_claimants_return_alone(tmp_path):
+    def copy(age):
+        parent = member("head", 45, employment_income=30_000)
+        teenager = member("head", age, employment_income=14_000)
+        return [unit("head_of_household", parent), unit("single", teenager, is_claimed=True)]
+
+    household, tax_unit, person = tables([*copy(16), *copy(18)])
+    shared = {"household_id": [1, 1, 2, 2], "weight": [10.0, 10, 30, 30]}
+    ids = {"source_person_id": [71, 72, 71, 72], "claimant_source_person_id": [0, 71, 0, 71]}
+    household = household.assign(**shared).drop_duplicates()
+    stage(tmp_path, household, tax_unit.assign(**shared), person.assign(**shared, **ids))
+
+    full_take_up = {f"{credit}_claim_prob_scale": {YEAR: 9e99} for credit in ("eitc", "actc")}
+    calculator = interpreted.calculator(tmp_path / TAXCALC_FILE, YEAR, full_take_up)
+    expected = {
+        "XTOT": [2, 0, 2, 0],
+        "nu18": [1, 0, 0, 0],
+        "n1820": [0, 0, 1, 0],
+        "EIC": [1, 0, 1, 0],
+        "age_head": [45, 16, 45, 18],
+        "odc": [0, 0, 500, 0],
+    }
+    assert {name: calculator.array(name).tolist() for name in expected} == expected
+    assert (calculator.array("c07220") + calculator.array("c11070")).tolist() == [2_000, 0, 0, 0]
+    # 3,995 less 15.98% of earnings above 21,560.
+    assert calculator.array("eitc") == pytest.approx([2_646.29, 0, 2_646.29, 0], abs=1)
+    assert not export_parity(tmp_path, Settings()).failures

@@ -9,6 +9,7 @@ from taxfuse.frames.donor import FEWEST_IN_CLASS, size_classes
 from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.recipient import recipient_frame
 from taxfuse.settings import Settings
+from taxfuse.soi import figures
 from taxfuse.sources.checks import check_population
 from taxfuse.stages import FILING_STATUS, PREDICTORS, RANK, ROLE, Population, Source
 
@@ -55,6 +56,21 @@ def test_filers_are_added_in_order_up_to_the_count_of_returns():
         "non_filer",
     ]
     assert units[RANK].notna().equals(units["is_filer"])
+
+
+def test_the_count_of_returns_follows_the_soi_setting(monkeypatch):
+    later = figures().assign(returns=lambda table: table["returns"] / 2)
+    monkeypatch.setattr("taxfuse.soi.tidy.read_soi", lambda path: later)
+    monkeypatch.setattr("taxfuse.soi.tidy.figures", lambda: later.iloc[:0])
+    survey = singles(*[(70, {"taxable_pension_income": 2_000})] * 6, weight=30e6)
+    assert recipient_frame(survey, Settings(soi=["half.xls"])).units["is_filer"].sum() == 2
+
+
+def test_sources_with_no_predictor_in_common_are_refused(trial):
+    recipients = replace(trial["recipient_frame"], predictors=[])
+    donors = replace(trial["donor_frame"], predictors=["head_is_female"])
+    with pytest.raises(InputError, match=r"share none of the chosen predictors \(head_is_female"):
+        shared_predictors(recipients, donors)
 
 
 def test_a_survey_with_no_filers_is_refused():

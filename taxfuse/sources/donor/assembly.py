@@ -22,8 +22,6 @@ def assemble(
 ) -> Population:
     """Check the tables, and complete `source` with what they hold. A return is a household."""
     items = [item.name for item in catalogue.among(units.columns)]
-    if not items:
-        raise InputError(f"{source.name} has no amounts, such as {name_some(catalogue.imputed)}.")
     if (negative := units.loc[units["weight"] < 0, "tax_unit_id"]).size:
         raise InputError(
             f"{source.name}: {weight_column} is negative in tax units {name_some(negative)}."

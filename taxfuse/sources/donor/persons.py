@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from taxfuse.arrays import expand
 from taxfuse.stages import ROLE
 
 FIRST_DEPENDENT = 3
@@ -21,8 +22,7 @@ def persons_of(returns: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
     """
     joint = (returns["filing_status"] == "joint").to_numpy()
     sizes = 1 + joint + returns["dependents"].to_numpy(int)
-    row = np.repeat(np.arange(len(sizes)), sizes)
-    place = np.arange(len(row)) - (np.cumsum(sizes) - sizes)[row]
+    row, place = expand(np.zeros_like(sizes), sizes)
     number = 1 + place + ((place > 0) & ~joint[row])
     ids = returns["tax_unit_id"].to_numpy()[row]
     age, female = returns["age"].to_numpy(float)[row], returns["is_female"].to_numpy(bool)[row]

@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from taxfuse.arrays import Flags, Floats, Ints
 from taxfuse.catalogue import Catalogue, Item
 from taxfuse.catalogue.formula import evaluate, terms
+from taxfuse.catalogue.items import EARNINGS
 from taxfuse.errors import InputError, name_some
 from taxfuse.sources.donor.assembly import FOLDED_S_CORPORATIONS, assemble
+from taxfuse.sources.roles import ROLE_FLAGS
 from taxfuse.stages import FILING_STATUS, ROLE, Population, Source
 
-ROLE_FLAGS = {role: f"is_tax_unit_{role}" for role in ROLE.categories}
 CLAIMED = "claimed_as_dependent_on_another_return"
 PASS_THROUGH = "partnership_s_corp_income"
 _REQUIRED = (
@@ -27,12 +28,16 @@ _REQUIRED = (
     *ROLE_FLAGS.values(),
 )
 _OPTIONAL = ("person_id", "is_male", "is_female", CLAIMED, PASS_THROUGH)
+# policyengine-us marks an input that it goes on to adjust with one of these endings. Its other
+# names for our items, such as health_insurance_premiums, mean more or less than the item does.
+_ENDINGS = ("", "_before_lsr", "_before_response", "_desired")
 
 
 def dataset_names(catalogue: Catalogue) -> set[str]:
     """Every dataset that `from_arrays` may use."""
     formulas = (formula for item in catalogue for formula in _formulas(item))
-    return {*_REQUIRED, *_OPTIONAL, *(name for formula in formulas for name in terms(formula))}
+    amounts = (name for formula in formulas for name in terms(formula))
+    return {*_REQUIRED, *_OPTIONAL, *(name + ending for name in amounts for ending in _ENDINGS)}
 
 
 def from_arrays(
@@ -41,9 +46,10 @@ def from_arrays(
     """The donor in `arrays`. `source` says where they came from; its items are found here."""
     file = _Datasets.linked(arrays, source.name)
     amounts = _amounts(file, catalogue)
-    if PASS_THROUGH in arrays and not np.any(amounts.get("s_corp_income", 0)):
+    _require_earnings(amounts, catalogue, source.name)
+    if (both := _undivided_pass_through(file, amounts)) is not None:
         amounts.pop("s_corp_income", None)
-        amounts["partnership_income"] = file.total(PASS_THROUGH, "person")
+        amounts["partnership_income"] = both
         source = replace(source, folded=FOLDED_S_CORPORATIONS)
     persons = _persons(file)
     claimed = file.flag(CLAIMED) & (persons["role"] == "head") if CLAIMED in arrays else False
@@ -83,6 +89,16 @@ class _Datasets:
         _refuse(label, "person_tax_unit_id points to no tax_unit_id", links[unit_rows < 0])
         return cls(arrays, label, unit_ids, links, unit_rows)
 
+    def stored_as(self, formula: str) -> dict[str, str]:
+        """The dataset that holds each term of a formula. Empty unless every term has one."""
+        found = {
+            name: name + ending
+            for name in terms(formula)
+            for ending in reversed(_ENDINGS)
+            if name + ending in self.arrays
+        }
+        return found if found.keys() == set(terms(formula)) else {}
+
     def sized(self, name: str, owners: Ints) -> NDArray[Any]:
         values = self.arrays[name]
         if len(values) != len(owners):
@@ -118,11 +134,31 @@ def _formulas(item: Item) -> tuple[str, ...]:
 def _amounts(file: _Datasets, catalogue: Catalogue) -> dict[str, Floats]:
     amounts = {}
     for item in catalogue:
-        stored = (f for f in _formulas(item) if all(name in file.arrays for name in terms(f)))
-        if formula := next(stored, None):
-            totals = {name: file.total(name, item.grain) for name in terms(formula)}
+        if formula := next(filter(file.stored_as, _formulas(item)), None):
+            datasets = file.stored_as(formula)
+            totals = {name: file.total(datasets[name], item.grain) for name in datasets}
             amounts[item.name] = evaluate(formula, totals)
     return amounts
+
+
+def _require_earnings(amounts: dict[str, Floats], catalogue: Catalogue, label: str) -> None:
+    """Returns are matched on having earnings, so these cannot be left out like other items."""
+    wanted = [
+        " or ".join(dict.fromkeys([item.name, item.policyengine or item.name]))
+        for item in catalogue.among(EARNINGS)
+        if item.name not in amounts
+    ]
+    if wanted:
+        raise InputError(f"{label}: a processed PUF needs the dataset {', and '.join(wanted)}.")
+
+
+def _undivided_pass_through(file: _Datasets, amounts: dict[str, Floats]) -> Floats | None:
+    """Partnership and S corporation income, where the file has only their sum."""
+    if np.any(amounts.get("s_corp_income", 0)):
+        return None
+    if PASS_THROUGH in file.arrays and (both := file.total(PASS_THROUGH, "person")).any():
+        return both
+    return amounts.get("partnership_income")
 
 
 def _persons(file: _Datasets) -> pd.DataFrame:

@@ -2,7 +2,8 @@
 
 from importlib import import_module
 from pathlib import Path
-from typing import Protocol, cast
+from pkgutil import iter_modules
+from typing import Protocol, runtime_checkable
 
 from taxfuse.errors import InputError
 from taxfuse.settings import Settings
@@ -15,11 +16,11 @@ from taxfuse.sources.survey.waves import pool_waves
 from taxfuse.stages import Population
 from taxfuse.tables import TableFile, tables_in
 
-SURVEYS = ("asec", "cps")
-"""The modules of this package that are a `Survey`."""
 
-
+@runtime_checkable
 class Survey(Protocol):
+    """Any module of this package that has these three names is a survey."""
+
     NAME: str
 
     def recognises(self, table: TableFile) -> bool: ...
@@ -58,7 +59,9 @@ def survey_files(settings: Settings) -> list[Path]:
 
 
 def _surveys() -> list[Survey]:
-    return [cast(Survey, import_module(f"{__package__}.{name}")) for name in SURVEYS]
+    found = iter_modules(import_module(__package__).__path__, f"{__package__}.")
+    modules: list[object] = [import_module(module.name) for module in found]
+    return [module for module in modules if isinstance(module, Survey)]
 
 
 def _identify(settings: Settings) -> tuple[Survey, list[TableFile]]:

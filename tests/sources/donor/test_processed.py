@@ -27,6 +27,7 @@ def arrays():
         "is_tax_unit_spouse": [0, 0, 1, 0],
         "is_tax_unit_dependent": [0, 0, 0, 1],
         "employment_income": [0, 50_000, 30_000, 0],
+        "self_employment_income": [0, 0, 0, 0],
         "home_mortgage_interest": [4_000, 9_000, 0, 0],
     }
     floats = {name: np.array(values, float) for name, values in numbers.items()}
@@ -75,6 +76,45 @@ def test_stored_names_become_items(arrays, read):
     assert donor.units.loc[1, [*items, "unemployment_compensation"]].tolist() == [-28, 5, 7, 11]
     assert donor.source.folded == {"s_corp_income": "partnership_income"}
     assert "s_corp_income" not in donor.units
+
+
+@pytest.mark.parametrize(
+    "others", [[], ["s_corp_income"], ["s_corp_income", "partnership_s_corp_income"]]
+)
+def test_partnership_income_with_no_s_corporations_is_their_sum(arrays, read, others):
+    arrays["partnership_income"] = np.array([700, 0, -50, 0.0])
+    donor = read(arrays | dict.fromkeys(others, np.zeros(4)))
+    assert donor.source.folded == {"s_corp_income": "partnership_income"}
+    assert donor.units["partnership_income"].tolist() == [-50, 700]
+    assert "s_corp_income" not in [*donor.units, *donor.source.notes["absent_items"]]
+
+
+def test_s_corporations_of_their_own_stay_apart(arrays, read):
+    donor = read(arrays | {"partnership_income": np.ones(4), "s_corp_income": np.full(4, 2.0)})
+    assert not donor.source.folded
+    assert donor.units["s_corp_income"].tolist() == [6, 2]
+
+
+def test_the_engines_input_names_are_read_where_they_mean_the_item(arrays, read):
+    del arrays["employment_income"], arrays["self_employment_income"]
+    stored = {
+        "employment_income_before_lsr": 900,
+        "self_employment_income_before_lsr": 20,
+        "sstb_self_employment_income_before_lsr": 3,
+        "traditional_ira_contributions_desired": 50,
+        "long_term_capital_gains": 7,
+        "long_term_capital_gains_before_response": 8,
+        "health_insurance_premiums": 11,
+    }
+    donor = read(arrays | {name: np.array([amount, 0, 0, 0.0]) for name, amount in stored.items()})
+    assert donor.units.loc[1, donor.source.items].to_dict() == {
+        "employment_income": 900,
+        "self_employment_income": 23,
+        "long_term_capital_gains": 7,
+        "traditional_ira_contributions": 50,
+        "health_savings_account_ald": 0,
+        "home_mortgage_interest": 4_000,
+    }
 
 
 def test_grain_comes_from_the_catalogue_when_lengths_cannot_tell(arrays, read):
@@ -148,7 +188,7 @@ def test_a_build_is_warned_of_gaps_without_amounts(arrays, tmp_path, caplog):
     arrays["home_mortgage_interest"][1] = 31_337e6
     load_donor(Settings(donor=str(write_arrays(arrays, tmp_path / "puf_2023.h5"))))
     assert "only part of the nation" in caplog.text
-    assert "has no self_employment_income" in caplog.text
+    assert "has no taxable_interest_income" in caplog.text
     assert "home_mortgage_interest is impossible in tax units 7" in caplog.text
     assert "337" not in caplog.text
 
@@ -157,6 +197,8 @@ def test_a_build_is_warned_of_gaps_without_amounts(arrays, tmp_path, caplog):
     ("name", "values", "message"),
     [
         ("household_weight", None, "needs the datasets household_weight"),
+        ("employment_income", None, "dataset employment_income or employment_income_before_lsr"),
+        ("self_employment_income", None, "needs the dataset self_employment_income or"),
         ("is_male", None, "needs the dataset is_male or is_female"),
         ("tax_unit_id", [7, 7], "tax_unit_id is repeated in tax units 7"),
         ("tax_unit_id", [7, 9.5], "tax_unit_id is not a whole number in rows 2"),

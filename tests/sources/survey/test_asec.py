@@ -5,12 +5,14 @@ import pandas as pd
 import pytest
 
 from taxfuse.errors import InputError
+from taxfuse.frames.predictors import with_demographics
 from taxfuse.settings import Settings
 from taxfuse.sources.survey import load_survey, survey_files
 from tests.sources.survey.raw import (
     AMOUNT_COLUMNS,
     WEIGHT,
     addresses,
+    child,
     household,
     read,
     save,
@@ -33,6 +35,17 @@ def test_the_household_file_gives_weights_and_states(tmp_path):
     assert survey.persons["is_female"].tolist() == [False, True, False, False, False]
     keys = survey.persons[["asec_year", "asec_ph_seq", "asec_a_lineno"]]
     assert keys.iloc[2].tolist() == [2024, 1, 3]
+
+
+def test_a_dependent_who_files_still_counts_for_the_claimant(tmp_path):
+    people = household({}, {"A_AGE": 45}, child(17, parent=2, WSAL_VAL=3_000), child(5, parent=2))
+    survey = read(save(tmp_path, pppub24=people))
+    persons = survey.persons.set_index("asec_a_lineno").sort_index()
+    assert persons["claimant_source_person_id"].tolist() == [0, 0, persons["person_id"][2], 0]
+    units = with_demographics(survey)
+    assert units["is_claimed"].tolist() == [False, False, True]
+    assert units["unit_size"].tolist() == [1, 3, 1]
+    assert units["dependent_count"].tolist() == [0, 2, 0]
 
 
 def test_a_person_file_alone_takes_the_householders_weight_and_has_no_states(tmp_path):

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from taxfuse.catalogue import CATALOGUE
 from taxfuse.sources.donor.hdf5 import SYNTHETIC_MARK
 from taxfuse.sources.donor.persons import persons_of
-from taxfuse.sources.donor.processed import CLAIMED, ROLE_FLAGS
+from taxfuse.sources.donor.processed import CLAIMED
+from taxfuse.sources.roles import ROLE_FLAGS
 
 Arrays = dict[str, NDArray[Any]]
 

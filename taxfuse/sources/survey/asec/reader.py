@@ -11,6 +11,7 @@ from taxfuse.catalogue import Catalogue, Item
 from taxfuse.digest import sha256
 from taxfuse.errors import InputError, name_some
 from taxfuse.settings import Settings
+from taxfuse.sources.roles import CLAIMANT
 from taxfuse.sources.survey.asec import columns
 from taxfuse.sources.survey.asec.files import (
     DATE_COLUMNS,
@@ -117,6 +118,7 @@ def _persons(
         "role": tax_units.role,
         "age": roster.records["A_AGE"].to_numpy(np.int8),
         "is_female": roster.records["A_SEX"].to_numpy() == 2,
+        CLAIMANT: np.where(tax_units.is_claimed, person_id[tax_units.family_head], 0),
         "asec_year": np.int16(survey_year),
         "asec_ph_seq": household.astype(np.int32),
         "asec_a_lineno": line.astype(np.int8),
