@@ -12,7 +12,7 @@ from benchmarks.imputer.measures import errors
 from benchmarks.imputer.scf import halves, read_scf
 from benchmarks.imputer.shapes import odd_shapes
 from benchmarks.imputer.task import Task
-from benchmarks.inputs import default_frames
+from benchmarks.inputs import clone_frames, default_frames
 from taxfuse import Imputer
 from taxfuse.catalogue import CATALOGUE
 
@@ -22,6 +22,12 @@ SPLITS = 20
 def default() -> pd.DataFrame:
     """Both methods, from the whole synthetic donor onto the survey's filers."""
     return _with_speedup(_both_methods(_default_task(), seed=0), "gated_qrf")
+
+
+def clones() -> pd.DataFrame:
+    """Both methods, from the whole synthetic donor onto the clones that a build draws onto."""
+    task = Task(*clone_frames(), families=list(CATALOGUE.families.values()))
+    return _with_speedup(_both_methods(task, seed=0), "gated_qrf")
 
 
 def held_out() -> pd.DataFrame:
