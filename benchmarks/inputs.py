@@ -2,15 +2,12 @@
 
 from taxfuse.calibration import calibrate, soi_targets
 from taxfuse.evidence import evidence
-from taxfuse.frames.donor import TOP_SHARE, donor_frame
-from taxfuse.frames.predictors import shared_predictors
+from taxfuse.frames.donor import donor_frame
 from taxfuse.frames.recipient import recipient_frame
 from taxfuse.pool.draw import clone_predictions
 from taxfuse.pool.finalize import finalized_export
-from taxfuse.settings import Settings
 from taxfuse.sources.donor import load_donor
 from taxfuse.sources.survey import load_survey
-from taxfuse.stages import RANK, filer_clones
 
 
 def frames(settings, survey=None, donor=None):
@@ -41,25 +38,3 @@ def built(settings):
     drawn = (stages["recipient_frame"], stages["donor_frame"], stages.pop("clone_predictions"))
     found = evidence(*drawn, pool, weights, settings)
     return stages | {"soi_targets": targets, "calibrated_weights": weights, "evidence": found}
-
-
-def default_frames():
-    """The synthetic donor's returns, the survey's filers, the predictors and the targets."""
-    stages = frames(Settings())
-    recipients, donors = stages["recipient_frame"], stages["donor_frame"]
-    filers = recipients.units[recipients.units["is_filer"]].reset_index(drop=True)
-    return donors.units, filers, shared_predictors(recipients, donors), donors.source.items
-
-
-def clone_frames():
-    """The same, as a build poses it: the recipients are the clones, and know their size class."""
-    stages = pooled(Settings())
-    recipients, donors = stages["recipient_frame"], stages["donor_frame"]
-    predictors, units = shared_predictors(recipients, donors), stages["clone_predictions"].units
-    clones = units.loc[filer_clones(units), ["source_tax_unit_id", "size_class", "source_weight"]]
-    clones = clones.join(
-        recipients.units.set_index("tax_unit_id")[predictors], on="source_tax_unit_id"
-    )
-    tables = (donors.units, clones.rename(columns={"source_weight": "weight"}))
-    tied = (table.assign(**{RANK: table[RANK].clip(lower=TOP_SHARE)}) for table in tables)
-    return *tied, [*predictors, "size_class"], donors.source.items

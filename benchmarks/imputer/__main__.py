@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmarks.imputer import sections
 
-SECTIONS = ["default", "clones", "held_out", "scf", "shapes"]
+SECTIONS = ["default", "held_out", "scf", "shapes"]
 
 parser = ArgumentParser("python -m benchmarks.imputer", description=__doc__)
 parser.add_argument("--only", nargs="*", choices=SECTIONS, default=SECTIONS, help="default: all")

@@ -2,9 +2,11 @@
 
 import json
 import subprocess
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from time import perf_counter
 
 import pandas as pd
 
@@ -12,22 +14,21 @@ from benchmarks.imputer.measures import errors
 from benchmarks.imputer.scf import halves, read_scf
 from benchmarks.imputer.shapes import odd_shapes
 from benchmarks.imputer.task import Task
-from benchmarks.inputs import clone_frames, default_frames
+from benchmarks.inputs import frames
 from taxfuse import Imputer
 from taxfuse.catalogue import CATALOGUE
+from taxfuse.frames.predictors import shared_predictors
+from taxfuse.pool.draw import clone_predictions
+from taxfuse.settings import Settings
+from taxfuse.stages import Frame, filer_clones
 
 SPLITS = 20
 
 
 def default() -> pd.DataFrame:
     """Both methods, from the whole synthetic donor onto the survey's filers."""
-    return _with_speedup(_both_methods(_default_task(), seed=0), "gated_qrf")
-
-
-def clones() -> pd.DataFrame:
-    """Both methods, from the whole synthetic donor onto the clones that a build draws onto."""
-    task = Task(*clone_frames(), families=list(CATALOGUE.families.values()))
-    return _with_speedup(_both_methods(task, seed=0), "gated_qrf")
+    built = pd.DataFrame({"forest, as a build draws": _as_a_build_draws()}).T
+    return _with_speedup(pd.concat([_both_methods(_default_task(), seed=0), built]), "gated_qrf")
 
 
 def held_out() -> pd.DataFrame:
@@ -66,8 +67,27 @@ def microimpute(interpreter: Path) -> pd.DataFrame:
 
 
 @cache
+def _default_frames() -> tuple[Frame, Frame]:
+    stages = frames(Settings())
+    return stages["recipient_frame"], stages["donor_frame"]
+
+
 def _default_task() -> Task:
-    return Task(*default_frames(), families=list(CATALOGUE.families.values()))
+    recipients, donors = _default_frames()
+    filers = recipients.units[recipients.units["is_filer"]].reset_index(drop=True)
+    predictors, families = shared_predictors(recipients, donors), CATALOGUE.families.values()
+    return Task(donors.units, filers, predictors, donors.source.items, list(families))
+
+
+def _as_a_build_draws() -> dict[str, float]:
+    """With size classes and balancing, before pinning. The time covers both channels."""
+    start = perf_counter()
+    units = clone_predictions(*_default_frames(), Settings()).units
+    seconds, task = perf_counter() - start, _default_task()
+    clones = units[filer_clones(units)].rename(columns={"source_weight": "weight"})
+    known = task.recipients.set_index("tax_unit_id")[task.predictors]
+    task = replace(task, recipients=clones.join(known, on="source_tax_unit_id"))
+    return _measured(task, clones[task.targets], seconds)
 
 
 def _forests(task: Task, seed: int) -> dict[str, dict[str, float]]:
