@@ -35,7 +35,16 @@ def held_out() -> pd.DataFrame:
     """Half of the synthetic donor onto the other half, whose own values show the sampling error."""
     task = _default_task().held_out(seed=0)
     own = pd.DataFrame({"the half's own values": errors(task, task.recipients[task.targets])}).T
-    return _with_speedup(pd.concat([_both_methods(task, seed=0), own]), "gated_qrf")
+    others = {seed: _default_task().held_out(seed) for seed in range(1, 5)}
+    repeats = {
+        f"forest, no families, split {seed}": _measured(
+            other, *other.run(Imputer(random_state=seed))
+        )
+        for seed, other in others.items()
+    }
+    return _with_speedup(
+        pd.concat([_both_methods(task, 0), own, pd.DataFrame(repeats).T]), "gated_qrf"
+    )
 
 
 def scf() -> pd.DataFrame:
