@@ -101,7 +101,7 @@ def of_evidence(evidence: Evidence, pool: Pool, settings: Settings) -> Metadata:
         "synthetic donor": pool.donor.synthetic,
         "distribution": display.plot(charts.distribution, evidence.bands),
         "clone wages": display.plot(charts.wages, evidence.wages),
-        **{name: display.table(getattr(evidence, name)) for name in ("headline", "bands", "legs")},
+        **{name: display.table(getattr(evidence, name)) for name in vars(evidence)},
     }
 
 

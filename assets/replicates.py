@@ -49,8 +49,8 @@ def run_replicate(
 ) -> Replicates:
     number = int(str(context.get_mapping_key()))
     outcome = cluster.result(replicate, number, *map(stages.get, INPUTS), settings)
-    if not outcome.confidentiality.passed:
-        raise GatesFailed([outcome.confidentiality])
+    if outcome.failed:
+        raise GatesFailed(outcome.failed)
     io_manager.save_file(f"{EXPORTS}/{number}", TAXCALC_FILE, outcome.taxcalc_file)
     return outcome.figures
 

@@ -30,9 +30,9 @@ def pooled(settings, survey=None, donor=None):
     return stages | {"clone_predictions": draws, "finalized_export": pool}
 
 
-def built(settings):
+def built(settings, survey=None, donor=None):
     """Every stage before the release, by asset name."""
-    stages, catalogue = pooled(settings), settings.catalogue()
+    stages, catalogue = pooled(settings, survey, donor), settings.catalogue()
     pool, targets = stages["finalized_export"], soi_targets(settings, catalogue)
     weights = calibrate(pool, targets, catalogue, settings)
     drawn = (stages["recipient_frame"], stages["donor_frame"], stages.pop("clone_predictions"))

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.imputer.scf import read_scf
-from benchmarks.inputs import pooled
-from taxfuse.evidence import evidence
+from benchmarks.inputs import built, pooled
 from taxfuse.gates import all_gates
 from taxfuse.pool.tail import MILLION
 from taxfuse.settings import Settings
@@ -15,7 +14,7 @@ from taxfuse.sources.donor import load_donor
 from taxfuse.sources.donor.processed import from_arrays
 from taxfuse.sources.donor.synthetic import synthetic_arrays
 from taxfuse.sources.survey import load_survey
-from taxfuse.stages import FILING_STATUS, ROLE, Calibration, Population, Source
+from taxfuse.stages import FILING_STATUS, ROLE, Population, Source
 
 SCF_ITEMS = {
     "WAGEINC": "employment_income",
@@ -51,23 +50,12 @@ def reshaped_donor(settings, top_tail):
 
 
 def pool_gates(stages):
-    gates = (gate for gate in all_gates() if gate.asset == "finalized_export")
+    gates = (gate for gate in all_gates() if gate.asset in stages)
     return {gate.name: gate.run(stages) for gate in gates}
 
 
-def design_evidence(stages):
-    pool = stages["finalized_export"]
-    weights = pool.household[["household_id"]].assign(weight=pool.household["design_weight"])
-    targets = pd.DataFrame(
-        columns=["variable", "low", "high", "filing_status", "measure", "state", "value"]
-    )
-    names = ("recipient_frame", "donor_frame", "clone_predictions", "finalized_export")
-    uncalibrated = Calibration(weights, targets, pd.DataFrame(), {})
-    return evidence(*(stages[name] for name in names), uncalibrated, stages["settings"])
-
-
 def against_soi(stages):
-    found, gates = design_evidence(stages), pool_gates(stages)
+    found, gates = stages["evidence"], pool_gates(stages)
     top = found.bands[found.bands["agi_low"] >= MILLION].set_index("band")
     states = found.states.set_index("state")["pool_top_share"]
     legs = found.legs[found.legs["donor"].abs() > 10e9]
@@ -99,6 +87,13 @@ def against_soi(stages):
         "amounts repaired": gates["coherence"].figures["amounts repaired"],
         "records that copy a donor": gates["no_copied_return"].figures["matches"],
         "clones too close to a donor": gates["donor_distance"].figures["share too close"],
+        "calibrated: targets within 10%": gates["calibration_fit"].figures["within_10_percent"],
+        "calibrated: top record's share, worst state": gates["calibrated_concentration"].figures[
+            "worst state share"
+        ],
+        "calibrated: top 100 records' share, worst item": gates["calibrated_concentration"].figures[
+            "worst item share"
+        ],
         "gates failed": sum(not result.passed for result in gates.values()),
     }
 
@@ -123,7 +118,7 @@ def main():
     unbalanced = Settings(balance_draws=False)
 
     runs = {f"seed {seed}": Settings(seed=seed) for seed in seeds} | {"unbalanced": unbalanced}
-    table = {name: against_soi(pooled(chosen, survey, donor)) for name, chosen in runs.items()}
+    table = {name: against_soi(built(chosen, survey, donor)) for name, chosen in runs.items()}
     print("The default survey and the synthetic donor", pd.DataFrame(table).round(3), sep="\n")
 
     donors = {

@@ -29,11 +29,11 @@ class Replicates:
 
 @dataclass(frozen=True)
 class Outcome:
-    """One replicate. Its file may be published only if `confidentiality` passed."""
+    """One replicate. Its file may be published only if no gate `failed`."""
 
     figures: Replicates
     taxcalc_file: bytes
-    confidentiality: GateResult
+    failed: list[GateResult]
 
 
 def replicate(
@@ -54,10 +54,11 @@ def replicate(
     headline = evidence(recipient_frame, donors, draws, pool, weights, settings).headline
     figures = {"replicate": number, "figure": headline["figure"], "value": headline["calibrated"]}
     judged = {"finalized_export": pool, "donor_frame": donors, "settings": settings}
+    results = [Gate("replicates", no_copied_return).run(judged), _convergence(weights)]
     return Outcome(
         Replicates(pd.DataFrame(figures)),
         _taxcalc_file(pool, weights, settings),
-        Gate("replicates", no_copied_return).run(judged),
+        [result for result in results if not result.passed],
     )
 
 
@@ -78,6 +79,14 @@ def resampled(donor_frame: Frame, rng: np.random.Generator) -> Frame:
     drawn = weights * rng.standard_exponential(len(units))
     scale = weights.groupby(classes).transform("sum") / drawn.groupby(classes).transform("sum")
     return replace(donor_frame, units=units.assign(weight=drawn * scale))
+
+
+def _convergence(weights: Calibration) -> GateResult:
+    """Weights from an unfinished solve would pass for imputation noise."""
+    if weights.notes["calibrated"] and not weights.notes["converged"]:
+        failures = {"solver": "did not converge for a replicate"}
+        return GateResult("calibration_fit", "failed", "Not converged.", {}, failures, {})
+    return GateResult("calibration_fit", "passed", "Converged.", {}, {}, {})
 
 
 def _taxcalc_file(pool: Pool, weights: Calibration, settings: Settings) -> bytes:

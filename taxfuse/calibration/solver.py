@@ -45,10 +45,10 @@ class Fit(NamedTuple):
 class _Curve:
     """The ratio of a weight to its design weight, as a function of the household's score."""
 
-    def __init__(self, max_ratio: float) -> None:
-        self._lowest, self._span = 1 / max_ratio, max_ratio - 1 / max_ratio
-        self._steepness = self._span / ((1 - self._lowest) * (max_ratio - 1))
-        self._offset = np.log((1 - self._lowest) / (max_ratio - 1))
+    def __init__(self, lowest: float, highest: Floats) -> None:
+        self._lowest, self._span = lowest, highest - lowest
+        self._steepness = self._span / ((1 - lowest) * (highest - 1))
+        self._offset = np.log((1 - lowest) / (highest - 1))
 
     def ratio_and_slope(self, scores: Floats) -> tuple[Floats, Floats]:
         share = expit(self._steepness * scores + self._offset)
@@ -68,6 +68,7 @@ class Balancer:
     """Fits weights to `values`. `matrix` has a row for each household, a column for each target.
 
     Targets with different nonzero `blocks`, such as those of two states, share no household.
+    `ceilings` lowers the greatest ratio for some households.
     """
 
     def __init__(
@@ -77,9 +78,10 @@ class Balancer:
         values: Floats,
         blocks: Ints,
         max_ratio: float,
+        ceilings: Floats | float = np.inf,
     ) -> None:
         self._matrix, self._design, self._values = matrix, design, values
-        self._curve = _Curve(max_ratio)
+        self._curve = _Curve(1 / max_ratio, np.minimum(max_ratio, ceilings))
         self._hessian, self._slopes = Arrow(blocks), np.zeros(len(design))
         self._refresh_hessian(np.ones(len(design)))
         self._curvature = self._hessian.diagonal()

@@ -17,12 +17,14 @@ from taxfuse.calibration.support import MIN_RECORDS, applicable, supported
 from taxfuse.calibration.table import ADDED, DEFAULTS, POPULATION, left_out, names
 from taxfuse.catalogue import Catalogue
 from taxfuse.errors import InputError, name_some
+from taxfuse.pool.tail import MILLION
 from taxfuse.settings import Settings
 from taxfuse.soi.states import FIPS_BY_STATE, NATION, STATE_BY_FIPS
 from taxfuse.stages import Calibration, Pool, Targets
 
 AGE_EDGES = (-inf, 6, 13, 18, 25, 35, 45, 55, 65, 75, inf)
 HELD_OUT_ONE_IN = 10
+MOST_OF_A_STATE, LOWEST_CEILING = 0.06, 1.5
 _NO_IMPORTANCE = 1e-12
 
 
@@ -38,9 +40,10 @@ def calibrate(
         return Calibration(weights, targets.table.iloc[:0], unfitted, notes)
     records = Records(pool, catalogue)
     table, unfitted = choose_targets(pool, targets, records, catalogue)
+    ceilings = _ceilings(pool)[records.weighted]
     # Dense products round differently for each number of threads, and these are too small to gain.
     with threadpool_limits(1):
-        fitted, table, solver_notes = _fit(table, records, settings.max_weight_ratio)
+        fitted, table, solver_notes = _fit(table, records, settings.max_weight_ratio, ceilings)
     weights.loc[records.weighted, "weight"] = fitted
     notes = {
         "calibrated": True,
@@ -88,14 +91,30 @@ def _population(pool: Pool) -> pd.DataFrame:
     return pd.DataFrame([{**shared, **row, "importance": 1.0} for row in rows])
 
 
+def _ceilings(pool: Pool) -> Floats:
+    """The weight ratio at which each household would hold too much of its state's top incomes.
+
+    Without it, the cheapest way to meet a state's target is to inflate its one richest record.
+    """
+    units, households = pool.tax_unit, pool.household
+    if pool.scope != "national":
+        return np.full(len(households), np.inf)
+    excess = (units["agi"] - MILLION).clip(lower=0) * units["design_weight"]
+    held = np.bincount(units["household_id"] - 1, excess)
+    states = households["state_fips"].to_numpy(int)
+    allowed = MOST_OF_A_STATE * np.bincount(states, held)[states]
+    ratios = np.divide(allowed, held, out=np.full(len(held), np.inf), where=held > 0)
+    return np.maximum(ratios, LOWEST_CEILING)
+
+
 def _fit(
-    table: pd.DataFrame, records: Records, max_ratio: float
+    table: pd.DataFrame, records: Records, max_ratio: float, ceilings: Floats
 ) -> tuple[Floats, pd.DataFrame, dict[str, int | bool]]:
     matrix, design = records.matrix(table), records.design
     values, importance = table["value"].to_numpy(float), table["importance"].to_numpy(float)
     added = (table["source"] == ADDED).to_numpy()
     _refuse_unreachable(table[added], matrix[:, added], design, max_ratio)
-    balancer = Balancer(matrix, design, values, state_blocks(table), max_ratio)
+    balancer = Balancer(matrix, design, values, state_blocks(table), max_ratio, ceilings)
     # SOI's own targets agree by construction, so only added ones can bring a contradiction.
     irreducible = balancer.irreducible_gaps() if added.any() else np.zeros(len(table))
     fit = balancer.fit(importance)

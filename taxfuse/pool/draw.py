@@ -1,5 +1,6 @@
 """`clone_predictions`: copy the survey's households and draw tax detail onto their filers."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -10,7 +11,7 @@ from taxfuse.catalogue import Catalogue
 from taxfuse.frames.donor import TOP_SHARE, return_size
 from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.rank import spread_share
-from taxfuse.pool.chain import Chain, Method
+from taxfuse.pool.chain import Chain
 from taxfuse.pool.copies import class_chances, pooled_units
 from taxfuse.seeds import generator
 from taxfuse.settings import Settings
@@ -31,32 +32,34 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
     rows = units.pop("row").to_numpy()
     amounts = _survey_amounts(source, rows, catalogue)
 
-    balanced = settings.balance_draws and recipient_frame.source.covers_nation
-    chain = Chain(catalogue, settings.year, balanced, rng)
+    refused, repaired = 0, Counter[str]()
     for channel, size_class, members in _groups_of_filers(units):
         # Measured amounts are predictors only on the channel that does not impute them.
         given = measured if channel == "survey" else []
         features = [*predictors, *map(_position_of, given)]
         recipients = filers.loc[rows[members], [*features, *given, "filing_status"]]
         weights = units["design_weight" if channel == "survey" else "source_weight"]
-        recipients = recipients.set_axis(members).assign(weight=weights)
-        items = [name for name in imputed if name not in given]
-        # The tail's classes are too small for a classifier and two forests an item.
-        method: Method = (
-            "gated_qrf" if settings.method == "gated_qrf" and not size_class else "forest"
+        chain = Chain(
+            donors=donors[donors["size_class"] == size_class],
+            recipients=recipients.set_axis(members).assign(weight=weights),
+            features=features,
+            items=[name for name in imputed if name not in given],
+            settings=settings,
+            # The tail's classes are too small for a classifier and two forests an item.
+            gated=settings.method == "gated_qrf" and size_class == 0,
+            balanced=settings.balance_draws and recipient_frame.source.covers_nation,
+            rng=rng,
         )
-        drawn = chain.draw(
-            method, donors[donors["size_class"] == size_class], recipients, features, items
-        )
-        for name in items:
-            amounts[name][members] = drawn[name]
+        for name, drawn in chain.draw().items():
+            amounts[str(name)][members] = drawn
+        refused, repaired = refused + chain.refused, repaired + chain.repaired
 
     notes = recipient_frame.notes | {
         "predictors": predictors,
         "method": settings.method,
         "tail_copies": int((units["size_class"] > 0).sum()),
-        "candidates_refused_for_a_rule": chain.refused,
-        "amounts_repaired_after_drawing": dict(chain.repaired),
+        "candidates_refused_for_a_rule": refused,
+        "amounts_repaired_after_drawing": dict(repaired),
     }
     return Draws(pd.concat([units, pd.DataFrame(amounts, copy=False)], axis=1), notes)
 

@@ -1,4 +1,5 @@
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -6,8 +7,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from taxfuse.calibration import calibrate, solver
-from taxfuse.calibration.support import applicable
-from taxfuse.calibration.table import KEY
+from taxfuse.calibration.support import MIN_RECORDS, applicable
+from taxfuse.calibration.table import DEFAULTS, KEY
 from taxfuse.catalogue import CATALOGUE
 from taxfuse.errors import InputError
 from taxfuse.gates.calibration import calibration_fit, effective_sample_size
@@ -202,3 +203,25 @@ def test_weights_that_pile_onto_few_households_fail_the_gate(pool, targets):
     calibration = run(pool, scaled(replace(targets, table=farms), "variable == 'farm'", 4))
 
     assert "households" in effective_sample_size(calibration).failures
+
+
+def test_a_states_richest_record_is_not_inflated_to_meet_its_target(pool, targets):
+    units = pool.tax_unit.copy()
+    richest = units.query("state_fips == 23 and is_filer and design_weight > 0").index[0]
+    units.loc[richest, ["employment_income", "agi"]] = 3e6
+    row = {"variable": "agi", "measure": "amount", "state": "ME", "low": 1e6, "source": "HT2"}
+    wanted = {
+        **DEFAULTS,
+        **row,
+        "importance": 1.0,
+        "value": 8 * 3e6 * units["design_weight"][richest],
+    }
+
+    def ratio(scope):
+        planted = replace(pool, tax_unit=units, survey=replace(pool.survey, scope=scope))
+        table = pd.concat([targets.table, pd.DataFrame([wanted])], ignore_index=True)
+        weights = run(planted, replace(targets, table=table)).weight_of(units)
+        return weights[richest] / units["design_weight"][richest]
+
+    with patch.dict(MIN_RECORDS, national=1, sample=1):
+        assert ratio("national") <= 1.5 < 3 < ratio("sample")

@@ -46,6 +46,19 @@ def test_a_replicate_that_copies_a_donor_is_not_published(built, out, monkeypatc
     assert latest(out) == latest(built.out)
 
 
+def test_a_replicate_whose_calibration_did_not_converge_is_not_published(built, out, monkeypatch):
+    calibrate = replicates.calibrate
+
+    def unfinished(*arguments):
+        return replace(calibrate(*arguments), notes={"calibrated": True, "converged": False})
+
+    monkeypatch.setattr(replicates, "calibrate", unfinished)
+    result = materialize(built.settings, out, "replicates", "release", replicates=1)
+
+    assert "calibration_fit" in failure_of(result)
+    assert latest(out) == latest(built.out)
+
+
 @given(st.lists(st.tuples(st.floats(0.01, 1e4), st.integers(0, 3)), min_size=1), st.integers(0, 99))
 def test_resampling_keeps_every_donor_and_each_size_classes_weight(rows, seed):
     units = pd.DataFrame(rows, columns=["weight", "size_class"])

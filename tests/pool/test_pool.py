@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.inputs import pooled
-from benchmarks.pool import design_evidence
 from taxfuse.catalogue import CATALOGUE
+from taxfuse.evidence import evidence
 from taxfuse.pool.finalize import finalized_export
 from taxfuse.pool.matches import copied_rows
 from taxfuse.pool.persons import pooled_persons
@@ -16,9 +16,20 @@ from taxfuse.pool.perturb import Perturber
 from taxfuse.settings import Settings
 from taxfuse.sources.donor import load_donor
 from taxfuse.sources.survey import load_survey
-from taxfuse.stages import Population, Source, filer_clones
+from taxfuse.stages import Calibration, Population, Source, filer_clones
 
 TINY = Settings(sample=0.004, synthetic_returns=3_000)
+
+
+def design_evidence(stages):
+    pool = stages["finalized_export"]
+    weights = pool.household[["household_id"]].assign(weight=pool.household["design_weight"])
+    targets = pd.DataFrame(
+        columns=["variable", "low", "high", "filing_status", "measure", "state", "value"]
+    )
+    names = ("recipient_frame", "donor_frame", "clone_predictions", "finalized_export")
+    uncalibrated = Calibration(weights, targets, pd.DataFrame(), {})
+    return evidence(*(stages[name] for name in names), uncalibrated, stages["settings"])
 
 
 def test_non_filers_keep_their_survey_values_on_every_copy(trial):
