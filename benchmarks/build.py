@@ -1,6 +1,7 @@
 """Time and memory of whole builds through each interface, and of the other commands."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -14,14 +15,13 @@ PYTHON = [sys.executable, "-m"]
 TAXFUSE = str(Path(sys.executable).with_name("taxfuse"))
 ASEC_SAMPLE = Path(__file__).parents[2] / "shared" / "data" / "asec" / "pppub20_first999.csv"
 SIZES = ["small", "default", "tenfold"]
+WAYS = ["library", "command", "dagster", "diff", "score"]
 
 
-def measured(command, **environment):
+def measured(command):
     """Seconds and peak gigabytes of one command, start-up included. It must succeed."""
     start = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), env=os.environ | environment, stdout=subprocess.DEVNULL
-    )
+    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), command)
@@ -37,22 +37,20 @@ def settings_file(size, folder):
     return path
 
 
-def builds(size, folder):
-    """The same build three ways. The command line and Dagster print each stage's time."""
-    config, out = settings_file(size, folder), folder / "out"
-    yield "library", measured([*PYTHON, "benchmarks.build", "--library", config])
-    yield "command line", measured([TAXFUSE, "build", "--config", config, "--out", out])
-    (home := folder / "home").mkdir()
-    (home / "dagster.yaml").write_bytes((Path(__file__).parents[1] / "dagster.yaml").read_bytes())
+def commands(size, folder):
+    """The same build three ways, then the commands that read it. Builds print their stages."""
+    config, out, home = settings_file(size, folder), folder / "out", folder / "home"
+    home.mkdir()
+    shutil.copy(Path(__file__).parents[1] / "dagster.yaml", home)
+    (quiet := folder / "quiet.yaml").write_text("loggers: {progress: {}}")
     job = [*PYTHON, "dagster", "job", "execute", "-m", "pipeline.definitions", "-j", "build"]
-    quiet = folder / "quiet.yaml"
-    quiet.write_text("loggers: {progress: {}}")
-    where = {"TAXFUSE_CONFIG": str(config), "TAXFUSE_OUT": str(out), "DAGSTER_HOME": str(home)}
-    yield "Dagster", measured([*job, "-c", quiet], **where)
+    os.environ.update(TAXFUSE_CONFIG=str(config), TAXFUSE_OUT=str(out), DAGSTER_HOME=str(home))
 
-    yield "diff", measured([TAXFUSE, "diff", *sorted((out / "releases").iterdir())])
-    if size != "tenfold":
-        yield "score", measured([TAXFUSE, "score", out, "--reform", "top-rate"])
+    yield "library", [*PYTHON, "benchmarks.build", "--library", config]
+    yield "command", [TAXFUSE, "build", "--out", out]
+    yield "dagster", [*job, "-c", quiet]
+    yield "diff", [TAXFUSE, "diff", min(out.glob("releases/*"), default=out), out]
+    yield "score", [TAXFUSE, "score", out, "--reform", "top-rate"]
 
 
 def through_the_library(config):
@@ -69,6 +67,7 @@ def through_the_library(config):
 def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--sizes", nargs="*", choices=SIZES, default=SIZES)
+    parser.add_argument("--only", nargs="*", choices=WAYS, default=WAYS)
     parser.add_argument("--library", type=Path, help=SUPPRESS)
     arguments = parser.parse_args()
     if arguments.library:
@@ -79,12 +78,12 @@ def main():
         rows["small", "inspect"] = measured([TAXFUSE, "inspect", ASEC_SAMPLE])
     for size in arguments.sizes:
         with TemporaryDirectory() as folder:
-            rows |= {(size, way): figures for way, figures in builds(size, Path(folder))}
+            for way, command in commands(size, Path(folder)):
+                if way in arguments.only:
+                    rows[size, way] = measured(command)
     table = pd.DataFrame(rows).T
-    if "default" in arguments.sizes:
-        table["to the default build"] = (
-            table["seconds"] / table["seconds"]["default", "command line"]
-        )
+    if ("default", "command") in rows:
+        table["to the default build"] = table["seconds"] / rows["default", "command"]["seconds"]
     return print(table.round(2).to_string())
 
 

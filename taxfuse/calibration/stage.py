@@ -104,7 +104,7 @@ def _ceilings(pool: Pool) -> Floats:
     states = households["state_fips"].to_numpy(int)
     allowed = MOST_OF_A_STATE * np.bincount(states, held)[states]
     ratios = np.divide(allowed, held, out=np.full(len(held), np.inf), where=held > 0)
-    return np.maximum(ratios, LOWEST_CEILING)
+    return np.asarray(np.maximum(ratios, LOWEST_CEILING), float)
 
 
 def _fit(

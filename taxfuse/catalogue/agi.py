@@ -29,7 +29,8 @@ def schedule_d(units: pd.DataFrame, catalogue: Catalogue) -> Floats:
     """The net gain, or the part of a net loss that may be deducted."""
     separate = (units["filing_status"] == "separate").to_numpy()
     net = _part(units, catalogue, "schedule_d")
-    return np.asarray(np.maximum(net, -CAPITAL_LOSS_LIMIT / (1 + separate)))
+    limited: Floats = np.maximum(net, -CAPITAL_LOSS_LIMIT / (1 + separate))
+    return limited
 
 
 def self_employment_tax_deduction(units: pd.DataFrame, year: int) -> Floats:
