@@ -40,9 +40,8 @@ def self_employment_tax_deduction(units: pd.DataFrame, year: int) -> Floats:
     joint = (units["filing_status"] == "joint").to_numpy()
     wages = row_sum(units, ["employment_income"]) / (1 + joint)
     room = np.maximum(policy("SS_Earnings_c", year) - wages, 0)
-    return (
-        np.asarray(SOCIAL_SECURITY_RATE * np.minimum(earnings, room) + MEDICARE_RATE * earnings) / 2
-    )
+    tax = SOCIAL_SECURITY_RATE * np.minimum(earnings, room) + MEDICARE_RATE * earnings
+    return np.asarray(tax / 2)
 
 
 def _part(units: pd.DataFrame, catalogue: Catalogue, role: str) -> Floats:
