@@ -4,6 +4,8 @@ No household lives in two states, so the Hessian has a small block for each stat
 national targets. Eliminating the states first leaves a dense system of the national targets only.
 """
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from scipy import sparse
 from scipy.linalg import cho_factor, cho_solve, cholesky, solve_triangular
@@ -45,7 +47,11 @@ class Arrow:
             inverse = solve_triangular(lower, np.eye(len(lower)), lower=True)
             edge[span], inner[span] = inverse @ self._edge[span], inverse @ inner[span]
             inverses.append(inverse)
-        schur = self._corner - edge.T @ edge
+        # The costliest step, in fixed halves so that its rounding is the same on any machine size.
+        with ThreadPoolExecutor(2) as threads:
+            first, second = threads.map(lambda half: half.T @ half, np.array_split(edge, 2))
+        schur = self._corner - first
+        schur -= second
         schur[np.diag_indices_from(schur)] += ridge[self._border]
         solution = np.empty_like(right)
         border = cho_solve(
