@@ -15,6 +15,7 @@ from taxfuse.sources.aging import age, check_year
 from taxfuse.sources.donor import raw
 from taxfuse.sources.donor.hdf5 import read_datasets
 from taxfuse.sources.donor.processed import dataset_names, from_arrays
+from taxfuse.sources.survey import is_survey
 from taxfuse.stages import Population, Source
 
 logger = logging.getLogger(__name__)
@@ -36,6 +37,8 @@ def read_donor(path: Path, settings: Settings) -> Population:
     """A raw or processed PUF, in its own year."""
     if not path.is_file():
         raise InputError(f"{path}: the donor must be a file, and there is no such file.")
+    if not is_donor_file(path) and is_survey(path):
+        raise InputError(f"{path} is a survey, not a PUF. Give it with --survey.")
     if not _is_hdf5(path):
         return raw.read_raw(path, settings)
     catalogue = settings.catalogue()

@@ -75,6 +75,11 @@ def _identify(settings: Settings) -> tuple[Survey, list[TableFile]]:
 
 def _survey_in(path: Path) -> tuple[Survey, list[TableFile]]:
     tables = tables_in(path)
+    if path.suffix.lower() in (".h5", ".xls"):
+        raise InputError(
+            f"{path} is not a survey, which is CSV, Parquet or a zip of them. A processed PUF goes"
+            " with --donor, and an SOI workbook in the setting `soi`."
+        )
     for survey in _surveys():
         if recognised := list(filter(survey.recognises, tables)):
             return survey, recognised
