@@ -7,6 +7,7 @@ import pandas as pd
 
 from benchmarks.imputer.scf import read_scf
 from benchmarks.inputs import built, pooled
+from taxfuse.catalogue import CATALOGUE
 from taxfuse.gates import all_gates
 from taxfuse.pool.tail import MILLION
 from taxfuse.settings import Settings
@@ -30,16 +31,16 @@ def scf_donor(year):
     """Each SCF family as one return. A spouse is given the head's age, and a child age 10."""
     scf = read_scf()
     married, ids = scf["MARRIED"] == 1, np.arange(len(scf))
-    units = scf[["weight", *SCF_ITEMS]].rename(columns=SCF_ITEMS)
+    # Its six incomes include all the others, so the survey's must not be kept beside them.
+    incomes = [item.name for item in CATALOGUE if item.is_income or item.name == "social_security"]
+    units = scf.rename(columns=SCF_ITEMS).reindex(columns=["weight", *incomes], fill_value=0.0)
     status = pd.Categorical(np.where(married, "joint", "single"), dtype=FILING_STATUS)
     units = units.assign(tax_unit_id=ids, household_id=ids, filing_status=status, is_claimed=False)
     heads = pd.DataFrame({"tax_unit_id": ids, "role": "head", "age": scf["AGE"]})
     children = heads.loc[heads.index.repeat(scf["KIDS"])].assign(role="dependent", age=10)
     persons = pd.concat([heads, heads[married].assign(role="spouse"), children], ignore_index=True)
     persons = persons.astype({"role": ROLE}).assign(person_id=persons.index)
-    return Population(
-        units, persons, Source("SCF", year, list(SCF_ITEMS.values()), records_sex=False)
-    )
+    return Population(units, persons, Source("SCF", year, incomes, records_sex=False))
 
 
 def reshaped_donor(settings, top_tail):
