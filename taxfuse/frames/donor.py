@@ -35,18 +35,15 @@ def donor_frame(puf_arrays: Population, settings: Settings) -> Frame:
     return Frame(units, available_predictors(units, settings), source)
 
 
-def gross_income(units: pd.DataFrame, catalogue: Catalogue) -> Floats:
-    """Gains plus losses."""
-    incomes = [item.name for item in catalogue.among(units.columns) if item.is_income]
-    return sum((np.abs(units[name].to_numpy()) for name in incomes), np.zeros(len(units)))
-
-
 def return_size(units: pd.DataFrame, catalogue: Catalogue) -> Floats:
-    """Gross income, or the largest amount of any other kind if that is more."""
-    size = gross_income(units, catalogue)
+    """Gains plus losses, or the largest amount of any other kind if that is more."""
+    gross, largest = np.zeros(len(units)), np.zeros(len(units))
     for item in catalogue.among(units.columns):
-        size = np.maximum(size, np.abs(units[item.name].to_numpy()))
-    return size
+        amounts = units[item.name].abs().to_numpy()
+        largest = np.maximum(largest, amounts)
+        if item.is_income:
+            gross += amounts
+    return np.maximum(gross, largest)
 
 
 def size_classes(sizes: Floats, weights: Floats) -> Ints:

@@ -9,7 +9,6 @@ import pandas as pd
 from taxfuse.arrays import Flags, Floats, row_sum
 from taxfuse.catalogue import Item
 from taxfuse.catalogue.rules import ceiling, enforce, within_limits
-from taxfuse.frames.donor import gross_income
 from taxfuse.imputer import Imputer
 from taxfuse.pool.balance import choose, tilt
 from taxfuse.seeds import next_seed
@@ -37,7 +36,6 @@ class Chain:
 
     def __post_init__(self) -> None:
         self._catalogue, self._year = self.settings.catalogue(), self.settings.year
-        self._largest = gross_income(self.donors, self._catalogue).max()
 
     def draw(self) -> pd.DataFrame:
         """`items` for each recipient."""
@@ -66,12 +64,6 @@ class Chain:
         allowed = np.array([self._keeps_the_rules(known.join(draw), items) for draw in candidates])
         self.refused += int((~allowed).sum())
         allowed[:, ~allowed.any(axis=0)] = True
-        # Families that are each of the class's size can add up to a return far above it.
-        room = self._largest - gross_income(known, self._catalogue)
-        fits = allowed & np.array(
-            [gross_income(draw, self._catalogue) <= room for draw in candidates]
-        )
-        allowed = np.where(fits.any(axis=0), fits, allowed)
 
         scores: Floats = np.zeros(allowed.shape)
         if self.balanced and weights.any():

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from benchmarks.inputs import pooled
 from taxfuse.catalogue import CATALOGUE
 from taxfuse.evidence import evidence
-from taxfuse.frames.donor import gross_income
 from taxfuse.pool.finalize import finalized_export
 from taxfuse.pool.matches import copied_rows
 from taxfuse.pool.persons import pooled_persons
@@ -53,13 +52,6 @@ def test_items_that_the_survey_never_asks_fill_both_channels(trial):
             lambda rows, name=name: np.average(rows[name], weights=rows["design_weight"])
         )
         assert means["survey"] == pytest.approx(means["puf"], rel=0.25)
-
-
-def test_ordinary_clones_seldom_add_up_to_more_than_any_ordinary_donor(trial):
-    donors, units = trial["donor_frame"].units, trial["clone_predictions"].units
-    largest = gross_income(donors[donors["size_class"] == 0], CATALOGUE).max()
-    ordinary = units[filer_clones(units) & (units["size_class"] == 0)]
-    assert (gross_income(ordinary, CATALOGUE) > largest).mean() < 0.002
 
 
 def test_losses_stay_losses_and_signs_stay_as_drawn(trial):
