@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from taxfuse.errors import InputError, name_some
+from taxfuse.errors import InputError, name_problems, name_some
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -19,8 +19,7 @@ def validated(model: type[Model], values: Mapping[str, Any], where: str) -> Mode
     try:
         return model.model_validate(values, strict=True)
     except ValidationError as error:
-        problems = (f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
-        raise InputError(f"{where}: {name_some(problems)}.") from None
+        raise InputError(f"{where}: {name_problems(error)}.") from None
 
 
 def _with_hint(key: str, known: list[str]) -> str:

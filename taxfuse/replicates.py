@@ -11,6 +11,7 @@ import pandas as pd
 from taxfuse.calibration import calibrate
 from taxfuse.evidence import evidence
 from taxfuse.exports import TAXCALC_FILE, write_taxcalc
+from taxfuse.frames.donor import reweighted
 from taxfuse.gates import Gate, GateResult
 from taxfuse.gates.confidentiality import no_copied_return
 from taxfuse.pool.draw import clone_predictions
@@ -75,10 +76,8 @@ def resampled(donor_frame: Frame, rng: np.random.Generator) -> Frame:
     No weight becomes zero, so a thin class or a rare item never loses its only returns.
     """
     units = donor_frame.units
-    weights, classes = units["weight"], units["size_class"]
-    drawn = weights * rng.standard_exponential(len(units))
-    scale = weights.groupby(classes).transform("sum") / drawn.groupby(classes).transform("sum")
-    return replace(donor_frame, units=units.assign(weight=drawn * scale))
+    drawn = units["weight"] * rng.standard_exponential(len(units))
+    return replace(donor_frame, units=reweighted(units, drawn))
 
 
 def _convergence(weights: Calibration) -> GateResult:

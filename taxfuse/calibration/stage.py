@@ -24,7 +24,7 @@ from taxfuse.stages import Calibration, Pool, Targets
 
 AGE_EDGES = (-inf, 6, 13, 18, 25, 35, 45, 55, 65, 75, inf)
 HELD_OUT_ONE_IN = 10
-MOST_OF_A_STATE, LOWEST_CEILING = 0.06, 1.5
+CEILING_SHARE, LOWEST_CEILING = 0.06, 1.5
 _NO_IMPORTANCE = 1e-12
 
 
@@ -102,7 +102,7 @@ def _ceilings(pool: Pool) -> Floats:
     excess = (units["agi"] - MILLION).clip(lower=0) * units["design_weight"]
     held = np.bincount(units["household_id"] - 1, excess)
     states = households["state_fips"].to_numpy(int)
-    allowed = MOST_OF_A_STATE * np.bincount(states, held)[states]
+    allowed = CEILING_SHARE * np.bincount(states, held)[states]
     ratios = np.divide(allowed, held, out=np.full(len(held), np.inf), where=held > 0)
     return np.asarray(np.maximum(ratios, LOWEST_CEILING), float)
 

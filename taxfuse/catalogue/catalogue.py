@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from taxfuse.catalogue.item import Item
-from taxfuse.errors import InputError, name_some
+from taxfuse.errors import InputError, name_problems, name_some
 
 
 class Catalogue:
@@ -46,8 +46,7 @@ class Catalogue:
             try:
                 items[name] = Item.model_validate({**known, **fields, "name": name})
             except ValidationError as error:
-                problems = (f"{'.'.join(map(str, p['loc']))}: {p['msg']}" for p in error.errors())
-                raise InputError(f"Item {name} in the settings: {name_some(problems)}") from None
+                raise InputError(f"Item {name} in the settings: {name_problems(error)}") from None
         return Catalogue(items.values())
 
     def _check_references(self, item: Item) -> None:

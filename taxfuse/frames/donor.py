@@ -64,6 +64,13 @@ def size_classes(sizes: Floats, weights: Floats) -> Ints:
     return np.searchsorted(floors, doublings, side="right").astype(np.int8)
 
 
+def reweighted(donors: pd.DataFrame, weights: pd.Series) -> pd.DataFrame:
+    """The donors under other weights, scaled so that each size class keeps its total."""
+    classes = donors["size_class"]
+    whole, part = (w.groupby(classes).transform("sum") for w in (donors["weight"], weights))
+    return donors.assign(weight=weights * whole / part)
+
+
 def _held_out(sizes: Floats, rng: np.random.Generator) -> Flags:
     """Returns at even steps of size. The very largest stay, since nothing can stand in for them."""
     by_size = np.argsort(-sizes, kind="stable")

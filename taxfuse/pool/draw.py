@@ -8,7 +8,7 @@ import pandas as pd
 
 from taxfuse.arrays import Floats, Ints
 from taxfuse.catalogue import Catalogue
-from taxfuse.frames.donor import TOP_SHARE, return_size
+from taxfuse.frames.donor import TOP_SHARE, return_size, reweighted
 from taxfuse.frames.predictors import shared_predictors
 from taxfuse.frames.rank import spread_share
 from taxfuse.pool.chain import Chain
@@ -66,9 +66,8 @@ def clone_predictions(recipient_frame: Frame, donor_frame: Frame, settings: Sett
 
 def _fitted_donors(units: pd.DataFrame) -> pd.DataFrame:
     """The donors that are not held out, carrying the weight of those that are."""
-    kept = units["weight"].where(~units["held_out"], 0)
-    whole, part = (w.groupby(units["size_class"]).transform("sum") for w in (units["weight"], kept))
-    return units.assign(weight=kept * whole / part)[~units["held_out"]]
+    kept = ~units["held_out"]
+    return reweighted(units, units["weight"].where(kept, 0))[kept]
 
 
 def _positioned(units: pd.DataFrame, measured: list[str], rng: np.random.Generator) -> pd.DataFrame:

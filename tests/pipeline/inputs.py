@@ -3,14 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from benchmarks.inputs import pooled
 from taxfuse.calibration import calibrate, soi_targets
-from taxfuse.frames.donor import donor_frame
-from taxfuse.frames.recipient import recipient_frame
-from taxfuse.pool.draw import clone_predictions
-from taxfuse.pool.finalize import finalized_export
 from taxfuse.sources.donor import load_donor
 from taxfuse.sources.donor.synthetic import synthetic_arrays, write_arrays
-from taxfuse.sources.survey import load_survey
 from tests.sources.survey.raw import child, household, married
 
 HOUSEHOLDS = 300
@@ -59,19 +55,7 @@ def append(path, *lines):
 
 def library_stages(settings):
     """The stages from plain calls, without Dagster."""
-    survey, donor = load_survey(settings), load_donor(settings)
-    recipients, donors = recipient_frame(survey, settings), donor_frame(donor, settings)
-    draws = clone_predictions(recipients, donors, settings)
-    pool = finalized_export(survey, donors, draws, settings)
-    targets = soi_targets(settings, settings.catalogue())
-    return {
-        "settings": settings,
-        "survey_persons": survey,
-        "puf_arrays": donor,
-        "recipient_frame": recipients,
-        "donor_frame": donors,
-        "clone_predictions": draws,
-        "finalized_export": pool,
-        "soi_targets": targets,
-        "calibrated_weights": calibrate(pool, targets, settings.catalogue(), settings),
-    }
+    donor, targets = load_donor(settings), soi_targets(settings, settings.catalogue())
+    stages = pooled(settings, donor=donor)
+    weights = calibrate(stages["finalized_export"], targets, settings.catalogue(), settings)
+    return stages | {"puf_arrays": donor, "soi_targets": targets, "calibrated_weights": weights}
